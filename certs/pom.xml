@@ -13,8 +13,9 @@
 
   <dependencies>
     <dependency>
-      <groupId>io.migslot</groupId>
-      <artifactId>migslot-core</artifactId>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
     </dependency>
   </dependencies>
 </project>

@@ -17,6 +17,11 @@
       <artifactId>migslot-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.migslot</groupId>
+      <artifactId>migslot-certs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
     </dependency>
