@@ -1,0 +1,52 @@
+/* Faults, latency and gates, by function name. */
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "holders.h"
+
+static void sleep_ms(unsigned ms) {
+  struct timespec left = {ms / 1000, ms % 1000 * 1000000L};
+  while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
+}
+
+struct hook *hook_find(const char *function) {
+  for (struct hook *hook = node.hooks; hook < node.hooks + MAX_HOOKS; hook++) {
+    if (strcmp(hook->function, function) == 0) return hook;
+  }
+  return NULL;
+}
+
+/* Other callers go on meanwhile, and may change or clear the hook. */
+static struct hook *pause_unlocked(const char *function, unsigned ms) {
+  node_unlock();
+  sleep_ms(ms);
+  node_lock();
+  return hook_find(function);
+}
+
+nvmlReturn_t hook_enter(const char *function) {
+  node_lock();
+  struct hook *hook = hook_find(function);
+  if (hook && hook->gated) {
+    /* A lock rather than a flag, so that a waiter that is killed stops showing. */
+    int fd = state_open("gate-", function, O_RDWR);
+    lock_byte(fd, 0, F_RDLCK);
+    while (hook && hook->gated) hook = pause_unlocked(function, 10);
+    lock_byte(fd, 0, F_UNLCK);
+    close(fd);
+  }
+  if (hook && hook->latency_ms) hook = pause_unlocked(function, hook->latency_ms);
+  if (!hook || !hook->failures) return NVML_SUCCESS;
+  hook->failures--;
+  return hook->status;
+}
+
+bool hook_has_waiter(const char *function) {
+  int fd = state_open("gate-", function, O_RDWR);
+  bool waiting = byte_locked(fd, 0, NULL);
+  close(fd);
+  return waiting;
+}

@@ -1,0 +1,194 @@
+/*
+ * The other side of the simulator: plugs GPUs in, acts as an administrator and sets the switches.
+ * SimDriver is its caller, and documents each command.
+ */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "mig.h"
+
+/* Leaves without saving, so a refused command changes nothing. */
+static _Noreturn void refuse(const char *why, const char *what) {
+  fprintf(stderr, "%s: %s\n", why, what);
+  exit(1);
+}
+
+static void check(nvmlReturn_t status) {
+  if (status) refuse("the driver refused", status_name(status));
+}
+
+static struct gpu *gpu_named(const char *uuid) {
+  struct gpu *gpu = gpu_by_uuid(uuid);
+  if (!gpu) refuse("no such GPU on this node", uuid);
+  return gpu;
+}
+
+static nvmlReturn_t status_named(const char *name) {
+  for (nvmlReturn_t status = 0; status <= NVML_ERROR_UNKNOWN; status++) {
+    if (status_name(status) && strcmp(status_name(status), name) == 0) return status;
+  }
+  refuse("no such status", name);
+}
+
+/* A misspelt name would otherwise make a switch that silently does nothing. */
+static struct hook *hook_named(const char *function) {
+  bool exported = strncmp(function, "nvml", 4) == 0 && dlsym(RTLD_DEFAULT, function);
+  if (!exported && strcmp(function, "reset") != 0) refuse("no such function", function);
+  struct hook *hook = hook_find(function);
+  if (!hook) hook = hook_find("");
+  if (!hook) refuse("too many functions have switches", function);
+  snprintf(hook->function, sizeof hook->function, "%s", function);
+  return hook;
+}
+
+/* Counts down, so that a new GPU usually shifts the indices of the others. */
+static unsigned free_bus(void) {
+  bool taken[256] = {0};
+  EACH_GPU(gpu) taken[gpu->bus] = true;
+  unsigned bus = 0xC1;
+  while (taken[bus]) bus--;
+  return bus;
+}
+
+static void plug(char **arg) {
+  struct gpu gpu = {.key = ++node.last_key, .bus = free_bus()};
+  while (models[gpu.model].key && strcmp(models[gpu.model].key, arg[0]) != 0) gpu.model++;
+  if (!models[gpu.model].key) refuse("no such model", arg[0]);
+  if (strncmp(arg[1], "GPU-", 4) != 0 || strlen(arg[1]) >= ID_SIZE || strpbrk(arg[1], "/ ,\n")) {
+    refuse("a GPU's UUID has the form GPU-<uuid>", arg[1]);
+  }
+  if (strlen(arg[2]) >= sizeof gpu.serial) refuse("a serial has 29 characters at most", arg[2]);
+  if (gpu_by_uuid(arg[1])) refuse("already plugged in", arg[1]);
+  if (node.gpu_count == MAX_GPUS) refuse("the node is full", arg[1]);
+  strcpy(gpu.uuid, arg[1]);
+  strcpy(gpu.serial, arg[2]);
+  device_create(gpu.uuid);
+  node.gpus[node.gpu_count++] = gpu;
+}
+
+static void unplug(char **arg) {
+  struct gpu *gpu = gpu_named(arg[0]);
+  puts(gpu_busy(gpu) ? "busy" : "idle");
+  gpu_restart(gpu);
+  device_remove(gpu->uuid);
+  memmove(gpu, gpu + 1, (node.gpus + --node.gpu_count - gpu) * sizeof *gpu);
+}
+
+static void clear(__attribute__((unused)) char **arg) {
+  node = (struct node){.last_key = node.last_key};
+  DIR *devices = opendir(state_path("", "dev"));
+  if (!devices) die("list the devices");
+  for (struct dirent *entry; (entry = readdir(devices));) {
+    if (entry->d_name[0] != '.') device_remove(entry->d_name);
+  }
+  closedir(devices);
+  close(state_open("", "driver.log", O_WRONLY | O_TRUNC));
+}
+
+static void show(__attribute__((unused)) char **arg) {
+  EACH_GPU(gpu) {
+    printf("gpu %s %s %u %u %d\n", gpu->uuid, model_of(gpu)->key, gpu->mode, gpu->pending_mode,
+           gpu_busy(gpu));
+    EACH_GI(gi, gpu) {
+      printf("instance %s %u %d", profile_by_id(gpu, gi->profile_id)->name, gi->start, gi_busy(gi));
+      EACH_CI(ci, gi) printf(" %s %u", ci->uuid, ci->profile_id);
+      puts("");
+    }
+  }
+}
+
+static void set_mode(char **arg) {
+  struct gpu *gpu = gpu_named(arg[0]);
+  unsigned mode = atoi(arg[1]);
+  if (!model_of(gpu)->slices) check(NVML_ERROR_NOT_SUPPORTED);
+  if (mode != gpu->mode && gpu_busy(gpu)) check(NVML_ERROR_IN_USE);
+  gpu->pending_mode = mode;
+  if (mode != gpu->mode) gpu_restart(gpu);
+}
+
+static unsigned compute_profile_of_width(struct gpu *gpu, const struct profile *profile,
+                                         const char *width) {
+  nvmlComputeInstanceProfileInfo_t info;
+  unsigned slices = strcmp(width, "full") == 0 ? profile->slices : (unsigned)atoi(width);
+  for (unsigned kind = NVML_COMPUTE_INSTANCE_PROFILE_COUNT; kind-- > 0;) {
+    if (compute_profile(model_of(gpu), profile, kind, &info) && info.sliceCount == slices) {
+      return info.id;
+    }
+  }
+  refuse("no compute instance of this width", width);
+}
+
+/* GPU, profile, start, then the width of each compute instance. */
+static void cut(char **arg) {
+  struct gpu *gpu = gpu_named(arg[0]);
+  const struct profile *profile = profile_after(gpu, NULL);
+  while (profile && strcmp(profile->name, arg[1]) != 0) profile = profile_after(gpu, profile);
+  if (!profile) refuse("no such profile on this model", arg[1]);
+  struct gi *gi;
+  check(gi_create(gpu, profile, (nvmlGpuInstancePlacement_t){atoi(arg[2]), profile->size}, &gi));
+  for (char **width = arg + 3; *width; width++) {
+    struct ci *ci;
+    check(ci_create(gpu, gi, compute_profile_of_width(gpu, profile, *width), &ci));
+    puts(ci->uuid);
+  }
+}
+
+static void destroy(char **arg) {
+  struct gpu *gpu = gpu_named(arg[0]);
+  EACH_GI(gi, gpu) {
+    if (gi->start != (unsigned)atoi(arg[1])) continue;
+    if (gi_busy(gi)) check(NVML_ERROR_IN_USE);
+    EACH_CI(ci, gi) check(ci_destroy(ci));
+    check(gi_destroy(gi));
+    return;
+  }
+  refuse("no instance starts at", arg[1]);
+}
+
+static void mode_change(char **arg) { gpu_named(arg[0])->mode_change = atoi(arg[1]); }
+static void unreachable(char **arg) { gpu_named(arg[0])->unreachable = status_named(arg[1]); }
+static void future_profile(char **arg) { gpu_named(arg[0])->future_profile = true; }
+static void random_uuids(char **arg) { node.random_uuids = atoi(arg[0]); }
+static void profiles_need_mig(char **arg) { node.profiles_need_mig = atoi(arg[0]); }
+static void delay(char **arg) { hook_named(arg[0])->latency_ms = atoi(arg[1]); }
+static void gate(char **arg) { hook_named(arg[0])->gated = atoi(arg[1]); }
+static void waiting(char **arg) { printf("%d\n", hook_has_waiter(hook_named(arg[0])->function)); }
+
+static void fail(char **arg) {
+  struct hook *hook = hook_named(arg[0]);
+  hook->failures = atoi(arg[1]);
+  hook->status = status_named(arg[2]);
+}
+
+#define COMMAND(name, arguments) {#name, arguments, name}
+
+static const struct command {
+  const char *name;
+  int arguments;
+  void (*run)(char **arg);
+} commands[] = {
+    COMMAND(plug, 3),           COMMAND(unplug, 1),       COMMAND(clear, 0),
+    COMMAND(show, 0),           COMMAND(set_mode, 2),     COMMAND(cut, 3),
+    COMMAND(destroy, 2),        COMMAND(mode_change, 2),  COMMAND(unreachable, 2),
+    COMMAND(future_profile, 1), COMMAND(random_uuids, 1), COMMAND(profiles_need_mig, 1),
+    COMMAND(delay, 2),          COMMAND(gate, 2),         COMMAND(waiting, 1),
+    COMMAND(fail, 3),           {0},
+};
+
+int main(int argc, char **argv) {
+  if (argc < 2) refuse("usage", "sim-ctl COMMAND [ARGUMENT...]");
+  const struct command *command = commands;
+  while (command->name && strcmp(command->name, argv[1]) != 0) command++;
+  if (!command->name) refuse("no such command", argv[1]);
+  if (argc - 2 < command->arguments) refuse("too few arguments", argv[1]);
+  if (!node_exists()) refuse("not a node's state directory", "$NVML_SIM_STATE");
+  node_lock();
+  command->run(argv + 2);
+  node_unlock();
+  return 0;
+}
