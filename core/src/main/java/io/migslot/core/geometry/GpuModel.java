@@ -22,7 +22,15 @@ public record GpuModel(
     return driverName.replaceAll("[^A-Za-z0-9_. -]", "").strip().replaceAll(" +", "-");
   }
 
+  /** The whole GPU in the shape of a profile, so that it is booked like any instance. */
+  public Profile whole() {
+    int slices = profiles.stream().mapToInt(Profile::slices).max().orElse(1);
+    int units = profiles.stream().mapToInt(Profile::size).max().orElse(1);
+    return new Profile(ProfileName.WHOLE, slices, memoryMiB, 1, units, List.of(0));
+  }
+
   public Optional<Profile> profile(String name) {
+    if (name.equals(ProfileName.WHOLE)) return Optional.of(whole());
     return profiles.stream().filter(profile -> profile.name().equals(name)).findFirst();
   }
 }

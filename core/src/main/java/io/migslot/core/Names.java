@@ -1,0 +1,24 @@
+package io.migslot.core;
+
+/** The labels, annotations and resource names that more than one component reads. */
+public final class Names {
+  public static final String SCHEDULER = "migslot";
+  public static final String MANAGED = "migslot.io/managed";
+  public static final String IGNORE = "migslot.io/ignore";
+  public static final String MIG_PIN = "migslot.io/mig-uuid";
+  public static final String GPU_PIN = "migslot.io/gpu-uuid";
+  public static final String DEVICES = "migslot.io/devices";
+  public static final String SELECTOR = "migslot.io/selector";
+
+  public static final String VISIBLE_DEVICES = "NVIDIA_VISIBLE_DEVICES";
+  public static final String NVIDIA_PREFIX = "nvidia.com/";
+  public static final String GPU_RESOURCE = "nvidia.com/gpu";
+  public static final String MIG_RESOURCE_PREFIX = "nvidia.com/mig-";
+
+  private Names() {}
+
+  /** The Lease, in migslot's namespace, that a node's executor renews while it serves. */
+  public static String executorLease(String node) {
+    return "executor-" + node;
+  }
+}

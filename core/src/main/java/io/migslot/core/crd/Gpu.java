@@ -1,0 +1,85 @@
+package io.migslot.core.crd;
+
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crd.generator.annotation.AdditionalSelectableField;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Plural;
+import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+
+/** One physical GPU. Placement writes the spec; the executor of its node writes the status. */
+@Group("migslot.io")
+@Version("v1alpha1")
+@Plural("gpus")
+@AdditionalSelectableField(jsonPath = ".spec.node")
+@AdditionalPrinterColumn(name = "Node", jsonPath = ".spec.node")
+@AdditionalPrinterColumn(name = "Product", jsonPath = ".status.model.product")
+@AdditionalPrinterColumn(name = "MIG", jsonPath = ".status.migMode")
+@AdditionalPrinterColumn(name = "Held", jsonPath = ".status.summary.held")
+@AdditionalPrinterColumn(name = "Fits", jsonPath = ".status.summary.fits")
+@AdditionalPrinterColumn(name = "Fault", jsonPath = ".status.fault.reason")
+@AdditionalPrinterColumn(name = "Instances", jsonPath = ".status.summary.instances", priority = 1)
+@AdditionalPrinterColumn(name = "Cause", jsonPath = ".status.fault.message", priority = 1)
+public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
+  public static Gpu of(String uuid, String node) {
+    var gpu = new Gpu();
+    gpu.setMetadata(new ObjectMetaBuilder().withName(nameOf(uuid)).build());
+    gpu.setSpec(new GpuSpec(node, false, List.of()));
+    return gpu;
+  }
+
+  public static String nameOf(String uuid) {
+    return uuid.toLowerCase(Locale.ROOT);
+  }
+
+  public String name() {
+    return getMetadata().getName();
+  }
+
+  /** As the driver spells it. */
+  public String uuid() {
+    return name().replaceFirst("^gpu-", "GPU-");
+  }
+
+  /** Empty until the executor has first reported. */
+  public Optional<GpuStatus> reported() {
+    return Optional.ofNullable(getStatus());
+  }
+
+  /** Whether the status answers the present spec. */
+  public boolean answered() {
+    return reported()
+        .filter(
+            status -> Objects.equals(status.observedGeneration(), getMetadata().getGeneration()))
+        .isPresent();
+  }
+
+  public Optional<GpuStatus.Instance> instance(Slot slot) {
+    return reported().stream()
+        .flatMap(status -> status.instances().stream())
+        .filter(instance -> slot.id().equals(instance.slot()))
+        .findFirst();
+  }
+
+  /** A copy to write back. It keeps the resource version, so the write is a compare-and-swap. */
+  public Gpu withSlots(List<Slot> slots) {
+    return copy(new GpuSpec(getSpec().node(), getSpec().unschedulable(), slots), getStatus());
+  }
+
+  public Gpu withStatus(GpuStatus status) {
+    return copy(getSpec(), status);
+  }
+
+  private Gpu copy(GpuSpec spec, GpuStatus status) {
+    var copy = new Gpu();
+    copy.setMetadata(new ObjectMetaBuilder(getMetadata()).build());
+    copy.setSpec(spec);
+    copy.setStatus(status);
+    return copy;
+  }
+}

@@ -1,0 +1,18 @@
+package io.migslot.core.crd;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+
+/** The ledger of one GPU. */
+public record GpuSpec(
+    @Required @JsonPropertyDescription("The node that the GPU is in.") String node,
+    @Default("false")
+        @JsonPropertyDescription("Set by an administrator: place no new pod on this GPU.")
+        boolean unschedulable,
+    @Default("[]") @JsonPropertyDescription("Written by placement alone.") List<Slot> slots) {
+  public GpuSpec {
+    slots = List.copyOf(slots);
+  }
+}

@@ -1,0 +1,61 @@
+package io.migslot.core.crd;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Span;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A GPU as its node's executor last saw it. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record GpuStatus(
+    @Required long observedGeneration,
+    @Required @JsonPropertyDescription("Read from the driver.") GpuModel model,
+    @Nullable String serial,
+    @Required MigMode migMode,
+    @Required List<Instance> instances,
+    @JsonPropertyDescription("While set, the GPU takes no new pod.") @Nullable Fault fault,
+    @Required @JsonPropertyDescription("For `kubectl get`; not for programs.") Summary summary) {
+  public GpuStatus {
+    instances = List.copyOf(instances);
+  }
+
+  public enum MigMode {
+    @JsonProperty("Enabled")
+    ENABLED,
+    @JsonProperty("Disabled")
+    DISABLED,
+    @JsonProperty("Pending")
+    PENDING,
+    @JsonProperty("Unsupported")
+    UNSUPPORTED
+  }
+
+  /** One instance on the GPU, or the executor's answer about one slot. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Instance(
+      @JsonPropertyDescription("Absent for a foreign instance, which is never destroyed.")
+          @Nullable String slot,
+      @Required String profile,
+      @Required @Min(0) int start,
+      @Required @Min(1) int size,
+      @JsonPropertyDescription("Absent while the instance is being cut.") @Nullable String uuid,
+      @JsonPropertyDescription("The booking for which the kubelet has this device.")
+          @Nullable String readyFor,
+      @JsonPropertyDescription("The booking whose pod is done with this device.")
+          @Nullable String releasedBy) {
+
+    public Span span() {
+      return new Span(start, size);
+    }
+  }
+
+  /** Why the GPU is set aside. The reason is the code of a {@link Reason}. */
+  public record Fault(@Required String reason, @Required String message) {}
+
+  public record Summary(@Required String held, @Required String fits, @Required String instances) {}
+}

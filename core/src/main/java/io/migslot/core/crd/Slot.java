@@ -1,0 +1,51 @@
+package io.migslot.core.crd;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Required;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A place on a GPU that is cut, or is to be. Without a holder it counts as free space. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record Slot(
+    @Required @JsonPropertyDescription("Never reused; the status refers to it.") String id,
+    @Required @JsonPropertyDescription("A MIG profile, or `whole`.") String profile,
+    @Required @Min(0) @JsonPropertyDescription("Offset in memory units.") int start,
+    @Nullable Holder holder,
+    @Default("false") @JsonPropertyDescription("Destroy the instance. Never taken back.")
+        boolean remove) {
+
+  public Slot withHolder(@Nullable Holder next) {
+    return new Slot(id, profile, start, next, remove);
+  }
+
+  public Slot removed() {
+    return new Slot(id, profile, start, holder, true);
+  }
+
+  /** Whether this pod holds the slot, and is not giving it up. */
+  public boolean keptBy(String podUid) {
+    return holder != null && holder.releasingSince() == null && holder.uid().equals(podUid);
+  }
+
+  /** The pod that owns a slot, whether or not it runs anything there. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Holder(
+      @Required String uid,
+      @Required String namespace,
+      @Required String name,
+      @Required @JsonPropertyDescription("The name under which the kubelet is offered the device.")
+          String resource,
+      @Required @JsonPropertyDescription("New for each attempt to bind; the executor echoes it.")
+          String booking,
+      @JsonPropertyDescription("When placement asked the executor to confirm that the pod is done.")
+          @Nullable Instant releasingSince) {
+
+    public Holder releasing(Instant now) {
+      return new Holder(uid, namespace, name, resource, booking, now);
+    }
+  }
+}

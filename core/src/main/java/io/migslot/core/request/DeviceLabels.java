@@ -1,0 +1,54 @@
+package io.migslot.core.request;
+
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Profile;
+import io.migslot.core.geometry.ProfileName;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * The node labels that describe one device. NVIDIA's feature discovery publishes one set for a
+ * node, which cannot describe a mixed GPU, so placement derives a set for each candidate.
+ */
+public final class DeviceLabels {
+  public static final String PRODUCT = "nvidia.com/gpu.product";
+  static final String MIG_INFIX = "-MIG-";
+  private static final String MEMORY = "nvidia.com/gpu.memory";
+  private static final String FAMILY = "nvidia.com/gpu.family";
+  private static final Pattern KEY =
+      Pattern.compile("nvidia\\.com/(gpu\\.family|(gpu|mig-.+)\\.(product|memory))");
+
+  private DeviceLabels() {}
+
+  public static boolean describesDevice(String key) {
+    return KEY.matcher(key).matches();
+  }
+
+  public static String product(GpuModel model, Profile profile) {
+    return profile.name().equals(ProfileName.WHOLE)
+        ? model.product()
+        : model.product() + MIG_INFIX + ProfileName.toLabel(profile.name());
+  }
+
+  /**
+   * The node's labels as they would be if it had only this device.
+   *
+   * @param described what the {@code nvidia.com/gpu.*} labels describe: the instance under NVIDIA's
+   *     single strategy, the whole GPU under its mixed one
+   */
+  public static Map<String, String> over(
+      Map<String, String> nodeLabels, GpuModel model, Profile described) {
+    var labels = new HashMap<>(nodeLabels);
+    labels.keySet().removeIf(DeviceLabels::describesDevice);
+    labels.put(PRODUCT, product(model, described));
+    labels.put(MEMORY, Long.toString(described.memoryMiB()));
+    labels.put(FAMILY, model.family());
+    for (var profile : model.profiles()) {
+      var resource = ProfileName.toResource(profile.name());
+      labels.put(resource + ".product", product(model, profile));
+      labels.put(resource + ".memory", Long.toString(profile.memoryMiB()));
+    }
+    return labels;
+  }
+}
