@@ -51,7 +51,11 @@ void node_lock(void) {
   int fd = state_open("", "state", O_RDONLY);
   memset(&node, 0, offsetof(struct node, gpus));
   ssize_t size = read(fd, &node, sizeof node);
-  if (size != 0 && (size_t)size != used_bytes()) die("the state is from another build; delete it");
+  if (size < 0) die("read the state");
+  if (size != 0 && (size_t)size != used_bytes()) {
+    errno = EINVAL;
+    die("the state is from another build of the simulator; delete its directory");
+  }
   close(fd);
   memcpy(&loaded, &node, used_bytes());
 }

@@ -217,7 +217,11 @@ public final class SimDriver {
     try {
       var process = builder.start();
       var output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      return new Result(process.onExit().join().exitValue(), output);
+      // Not onExit(), which needs the common pool: a caller at a gate may be occupying that.
+      return new Result(process.waitFor(), output);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while running " + program, e);
     } catch (IOException e) {
       throw new UncheckedIOException(
           "run " + command.getFirst() + "; e2e/driver/build makes it", e);
