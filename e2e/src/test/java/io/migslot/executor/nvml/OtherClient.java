@@ -1,0 +1,20 @@
+package io.migslot.executor.nvml;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A second process that uses NVML, and keeps it open until its input ends. */
+final class OtherClient {
+  private OtherClient() {}
+
+  /** Takes a driver root and, to cut an instance first, a GPU, a profile and a start. */
+  public static void main(String[] args) throws IOException {
+    try (var session = new NvmlDriver(Path.of(args[0])).open()) {
+      if (args.length > 1) {
+        session.gpu(args[1]).orElseThrow().create(args[2], Integer.parseInt(args[3]));
+      }
+      System.out.println("open");
+      System.in.readAllBytes();
+    }
+  }
+}
