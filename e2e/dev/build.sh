@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Runs Maven, and only when it must.
+
+: "${repo:?}"
+build_lock=$repo/.dev/build.lock
+build_stamp=$repo/e2e/target/sources.sha256
+
+maven() {
+  local store trust=()
+  # conda's JDK has a trust store of its own, which lacks any authority that the system has added.
+  for store in /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts; do
+    if [[ -r $store ]]; then trust=("-Djavax.net.ssl.trustStore=$store") && break; fi
+  done
+  (cd "$repo" && MAVEN_OPTS="${trust[*]} ${MAVEN_OPTS-}" \
+    mvn --batch-mode --no-transfer-progress "-Dmaven.repo.local=$MIGSLOT_TOOLS/m2" "$@")
+}
+
+# The tools' path counts because the recorded class path points into it.
+fingerprint() {
+  cd "$repo" || return
+  {
+    echo "$repo $MIGSLOT_TOOLS"
+    find pom.xml .mvn ./*/pom.xml ./*/src/main e2e/driver -type f -printf '%p %s %T@\n'
+  } | LC_ALL=C sort | sha256sum
+}
+
+built() {
+  local module
+  for module in webhook placement node-executor; do
+    [[ -f $repo/$module/target/migslot-$module-exec.jar ]] || return 1
+  done
+  [[ -f $build_stamp && $(<"$build_stamp") == "$(fingerprint)" ]]
+}
+
+# Runs Maven with goals that package every module, and records which sources it saw.
+maven_and_stamp() {
+  local sources
+  sources=$(fingerprint)
+  rm -f "$build_stamp"
+  maven "$@" || return
+  echo "$sources" >"$build_stamp"
+}
+
+build_if_changed() {
+  built && return
+  local log=$repo/.dev/build.log
+  say "Building migslot"
+  # Not --quiet, which would hide the compiler warnings that fail the build.
+  maven_and_stamp -Dmaven.test.skip=true package >"$log" 2>&1 && return
+  grep -v '^\[INFO\]' "$log" | tail -n 40 >&2
+  die "the build failed; Maven's whole output is in $log"
+}
+
+build() {
+  locked "$build_lock" "another build or test run in this checkout" build_if_changed
+}

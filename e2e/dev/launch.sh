@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Inside a sandbox, runs io.migslot.e2e.dev.Main from a private copy of the build, which a later
+# build cannot rewrite under it: launch.sh BUILD_LOCK ARGUMENT...
+set -euo pipefail
+
+copy=/run/migslot/build
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+mkdir -p "$copy/lib"
+{
+  flock 9
+  IFS=: read -r -a jars <<<"$(<e2e/target/classpath)"
+  cp e2e/target/migslot-e2e.jar "${jars[@]}" "$copy/lib"
+  cp -R --parents ./*/target/migslot-*-exec.jar e2e/target/driver e2e/sandbox manifests "$copy"
+} 9<"$1"
+exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xmx512m \
+  --enable-native-access=ALL-UNNAMED "-Djava.io.tmpdir=$TMPDIR" "-Dmigslot.checkout=$copy" \
+  -Dslf4j.internal.verbosity=ERROR -cp "$copy/lib/*" io.migslot.e2e.dev.Main "${@:2}"

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Process 1 of a node's mount and PID namespaces, which last as long as it does: node.sh NODE_DIR
+# DEVICE_DIR. containerd, the kubelet and the executor join them, and so can die one at a time.
+set -euo pipefail
+
+bind() {
+  mkdir -p "$1" "$2"
+  mount -n --bind "$1" "$2"
+}
+
+# A kubelet sets these for the whole machine unless it reads the values that it wants.
+pretend_sysctls() {
+  local setting file
+  for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
+    kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+    [[ -e /proc/sys/${setting%=*} ]] || continue
+    file=$(mktemp -p "$1" sysctl.XXXXXX)
+    echo "${setting#*=}" >"$file"
+    mount -n --bind "$file" "/proc/sys/${setting%=*}"
+  done
+}
+
+main() {
+  local path
+  bind "$1/kubelet" /var/lib/kubelet
+  bind "$2" /run/gpu-sim
+  for path in /run/containerd /run/netns /var/lib/containerd /var/lib/cni /var/log/pods \
+    /var/log/containers; do
+    mkdir -p "$path"
+    mount -n -t tmpfs -o mode=755 tmpfs "$path"
+  done
+  pretend_sysctls "$1"
+  touch "$1/mounted"
+  # Waiting reaps the orphans too, such as containerd's shims.
+  while true; do sleep 86400; done
+}
+
+main "$@"

@@ -1,0 +1,265 @@
+package io.migslot.e2e.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.core.Names;
+import io.migslot.e2e.driver.SimDriver;
+import io.migslot.e2e.fabric.SimLiqid;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Real Kubernetes with migslot's shipped jars, on simulated GPUs. It runs only in a JVM inside
+ * {@code e2e/sandbox/sandbox.sh}, one at a time, because its addresses are fixed.
+ *
+ * <p>Methods that take a component and a node want null for the webhook and placement, and a name
+ * for the others. A wrong name is an {@link IllegalArgumentException}; anything that fails to work
+ * is a {@link ClusterException}.
+ */
+public final class Cluster implements AutoCloseable {
+  /** Has every busybox applet and gpu-work, and sets {@code NVIDIA_VISIBLE_DEVICES=all}. */
+  public static final String WORKLOAD_IMAGE = "localhost/migslot/workload:dev";
+
+  private final Workspace workspace;
+  private final Daemons daemons;
+  private final Pki pki;
+  private final ControlPlane controlPlane;
+  private final Hardware hardware;
+  private final Installation installation;
+  private final Services services;
+  private final Map<String, Node> nodes = new LinkedHashMap<>();
+  private final List<Instance> instances = new ArrayList<>();
+
+  private Cluster(Fleet fleet, Workspace workspace) {
+    this.workspace = workspace;
+    daemons = new Daemons(workspace);
+    pki = new Pki(workspace);
+    controlPlane = new ControlPlane(workspace, daemons, pki, fleet.nodeNames());
+    hardware = new Hardware(workspace, fleet);
+    installation = new Installation(workspace, controlPlane, pki);
+    services = new Services(workspace, daemons, installation, hardware);
+  }
+
+  /** Returns when a GPU pod would be served. Each process logs to a file in the run directory. */
+  public static Cluster start(Fleet fleet, Path runDir) {
+    var cluster = new Cluster(fleet, Workspace.create(runDir));
+    try {
+      cluster.boot();
+      return cluster;
+    } catch (RuntimeException e) {
+      cluster.close();
+      throw e;
+    }
+  }
+
+  public Fleet fleet() {
+    return hardware.fleet();
+  }
+
+  /** An administrator's client, which the cluster closes. */
+  public KubernetesClient client() {
+    return controlPlane.client();
+  }
+
+  public Path adminKubeconfig() {
+    return controlPlane.kubeconfig("admin");
+  }
+
+  /** Runs as an administrator, unless the arguments name another {@code --kubeconfig}. */
+  public Command kubectl(String... arguments) {
+    return kubectlWithInput("", arguments);
+  }
+
+  public Command kubectlWithInput(String input, String... arguments) {
+    return controlPlane.kubectl(input, List.of(arguments));
+  }
+
+  /** Its device directory is {@code /run/gpu-sim} on that node. */
+  public SimDriver driver(String node) {
+    return hardware.driver(node(node).name());
+  }
+
+  public SimLiqid fabric() {
+    return hardware.fabric();
+  }
+
+  /** What that node sees as {@code /var/lib/kubelet}, by a path short enough for its sockets. */
+  public Path kubeletRoot(String node) {
+    return node(node).kubeletRoot();
+  }
+
+  /**
+   * Swaps in that fleet's GPUs, with fresh UUIDs, and clears the simulators' logs and switches. The
+   * node names must be the same. Leaves the Gpu objects to the caller, and does not wait.
+   */
+  public void refit(Fleet fleet) {
+    hardware.refit(fleet);
+    describeNodes();
+  }
+
+  /** Sends SIGKILL, and returns when the process is gone. */
+  public void kill(Component component, @Nullable String node) {
+    instance(component, node).daemon().close();
+  }
+
+  /** Starts the process unless it is running, and returns when it is ready. */
+  public void start(Component component, @Nullable String node) {
+    var instance = instance(component, node);
+    instance.daemon().start();
+    instance.awaitReady();
+  }
+
+  public void restart(Component component, @Nullable String node) {
+    kill(component, node);
+    start(component, node);
+  }
+
+  /** Sends SIGSTOP, and returns when the process has stopped. */
+  public void pause(Component component, @Nullable String node) {
+    instance(component, node).daemon().pause();
+  }
+
+  /** Sends SIGCONT, which does no harm to a process that was not paused. */
+  public void resume(Component component, @Nullable String node) {
+    instance(component, node).daemon().resume();
+  }
+
+  /** Starts a second executor beside the node's own, and does not wait for it. */
+  public ExtraExecutor startExtraExecutor(String node) {
+    var instance = services.startExecutor(node(node), true);
+    return new ExtraExecutor(instance.daemon(), instance.url());
+  }
+
+  /** Closing it sends SIGKILL. */
+  public record ExtraExecutor(Daemon process, URI url) implements AutoCloseable {
+    @Override
+    public void close() {
+      process.close();
+    }
+  }
+
+  /** The Prometheus text of the three services, each under a comment that names it. */
+  public String metrics() {
+    return instances.stream()
+        .filter(instance -> instance.component() != Component.KUBELET)
+        .map(i -> "# " + i.name() + "\n" + metrics(i.component(), i.node()))
+        .collect(joining());
+  }
+
+  public String metrics(Component component, @Nullable String node) {
+    var management = managementUrl(component, node);
+    return component == Component.KUBELET
+        ? kubectl("get", "--raw=/api/v1/nodes/" + node + "/proxy/metrics").orThrow()
+        : Probe.get(management.resolve("/actuator/prometheus"));
+  }
+
+  /** The webhook's certificate names its Service, and not this URL's address. */
+  public URI url(Component component, @Nullable String node) {
+    return instance(component, node).url();
+  }
+
+  /** Where a service has {@code /actuator}, and a kubelet {@code /healthz}. */
+  public URI managementUrl(Component component, @Nullable String node) {
+    return instance(component, node).management();
+  }
+
+  public Path log(Component component, @Nullable String node) {
+    return instance(component, node).daemon().log();
+  }
+
+  /** The credentials that the component itself uses. */
+  public Path kubeconfig(Component component, @Nullable String node) {
+    var kubeconfig = instance(component, node).kubeconfig();
+    if (kubeconfig == null) {
+      throw new IllegalArgumentException(component.label() + " has no credentials");
+    }
+    return kubeconfig;
+  }
+
+  /** The certificate, in PEM, of the authority that signed the webhook's. */
+  public String webhookCa() {
+    return installation.webhookAuthority();
+  }
+
+  /** Ends every process. Files in memory and cgroups go with the sandbox. */
+  @Override
+  public void close() {
+    controlPlane.close();
+    daemons.close();
+    hardware.close();
+  }
+
+  /** Starts each process as early as it can, and waits for all at the end. */
+  private void boot() {
+    var apiServer = controlPlane.startApiServer();
+    var images = Images.build(workspace, hardware.driverRoot().resolve("usr/bin/gpu-work"));
+    for (var name : fleet().nodeNames()) {
+      var devices = hardware.driver(name).deviceDir();
+      var node = new Node(workspace, daemons, name, nodes.size() + 1, devices);
+      nodes.put(name, node);
+      node.startContainerd(images);
+    }
+    apiServer.waitUntil("become ready", controlPlane::ready);
+    var controllers = controlPlane.startControllers();
+    describeNodes();
+    for (var node : nodes.values()) {
+      instances.add(node.startKubelet(pki, controlPlane.kubeconfig("system:node:" + node.name())));
+    }
+
+    installation.apply();
+    var scheduler = daemons.start("migslot-scheduler", installation.scheduler());
+    instances.add(services.startWebhook());
+    instances.add(services.startPlacement());
+    nodes.values().forEach(node -> instances.add(services.startExecutor(node, false)));
+
+    controllers.waitUntil("prepare the default namespace", controlPlane::acceptsPods);
+    scheduler.waitUntil("take its lease", installation::schedulerLeads);
+    instances.forEach(Instance::awaitReady);
+    nodes.keySet().forEach(this::awaitNode);
+  }
+
+  private void awaitNode(String name) {
+    var kubelet = instance(Component.KUBELET, name).daemon();
+    kubelet.waitUntil("make its node schedulable", () -> controlPlane.schedulable(name));
+    var executor = instance(Component.NODE_EXECUTOR, name).daemon();
+    for (var gpu : driver(name).gpus()) {
+      executor.waitUntil("report " + gpu.uuid(), () -> installation.reported(gpu.uuid()));
+    }
+  }
+
+  private void describeNodes() {
+    for (var node : fleet().nodes()) {
+      controlPlane.describe(
+          node.name(),
+          Map.of(Names.MANAGED, "true"),
+          node.fabric() ? Map.of("kubint.liqid.com/machine-name", node.name()) : Map.of());
+    }
+  }
+
+  private Node node(@Nullable String name) {
+    var node = nodes.get(name);
+    if (node == null) {
+      var fault = name == null ? "a node is needed" : "no node '" + name + "'";
+      throw new IllegalArgumentException(fault + "; use one of " + nodes.keySet());
+    }
+    return node;
+  }
+
+  private Instance instance(Component component, @Nullable String node) {
+    var name = component.perNode() ? node(node).name() : null;
+    if (!Objects.equals(name, node)) {
+      throw new IllegalArgumentException(component.label() + " runs on no node; name none");
+    }
+    return instances.stream()
+        .filter(i -> i.component() == component && Objects.equals(i.node(), name))
+        .findFirst()
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,146 @@
+package io.migslot.e2e.cluster;
+
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
+import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSliceBuilder;
+import io.migslot.certs.WebhookCertificates;
+import io.migslot.core.Names;
+import io.migslot.core.crd.Gpu;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+/** Applies {@code manifests/}, and supplies what they leave to the installer. */
+final class Installation {
+  private static final String NAMESPACE = "migslot-system";
+  private static final String WEBHOOK = "migslot-webhook";
+  private static final String GPU_POD =
+      """
+      apiVersion: v1
+      kind: Pod
+      metadata: {generateName: readiness-}
+      spec:
+        containers: [{name: main, image: "%s", resources: {limits: {nvidia.com/gpu: 1}}}]
+      """
+          .formatted(Cluster.WORKLOAD_IMAGE);
+
+  private final Workspace workspace;
+  private final ControlPlane controlPlane;
+  private final Pki pki;
+
+  Installation(Workspace workspace, ControlPlane controlPlane, Pki pki) {
+    this.workspace = workspace;
+    this.controlPlane = controlPlane;
+    this.pki = pki;
+  }
+
+  void apply() {
+    kubectl("create", "--filename=" + manifest("crds"), "--filename=" + manifest("rbac.yaml"));
+    WebhookCertificates.write(webhookCertificates(), WEBHOOK, NAMESPACE, Instant.now());
+    var client = controlPlane.client();
+    var text = Workspace.read(manifest("webhook.yaml"));
+    for (var object : client.resourceList(text).items()) {
+      if (object instanceof MutatingWebhookConfiguration configuration) {
+        var bundle = Pki.base64(webhookAuthority());
+        configuration.getWebhooks().forEach(hook -> hook.getClientConfig().setCaBundle(bundle));
+      }
+      client.resource(object).create();
+    }
+    client.resource(webhookEndpoints()).create();
+    kubectl("wait", "--for=condition=Established", "--filename=" + manifest("crds"));
+  }
+
+  Path webhookCertificates() {
+    return workspace.directory("webhook");
+  }
+
+  String webhookAuthority() {
+    return Workspace.read(webhookCertificates().resolve("ca.crt"));
+  }
+
+  /** Holds only that service account's token, which names the node as a pod's token would. */
+  Path kubeconfig(String account, @Nullable String node) {
+    var line = new ArrayList<>(List.of("create", "token", account, "--namespace=" + NAMESPACE));
+    line.add("--duration=" + Pki.LIFE.toHours() + "h");
+    if (node != null) {
+      line.addAll(List.of("--bound-object-kind=Node", "--bound-object-name=" + node));
+    }
+    var token = controlPlane.kubectl("", line).orThrow().strip();
+    return pki.kubeconfig(node == null ? account : account + "-" + node, token);
+  }
+
+  /** The command line of the stock scheduler that calls placement. */
+  List<String> scheduler() {
+    var config = schedulerConfig();
+    config
+        .withObjectProperty("clientConnection")
+        .put("kubeconfig", kubeconfig("migslot-scheduler", null).toString())
+        .put("qps", 500)
+        .put("burst", 1000);
+    var file = workspace.write("scheduler.yaml", YAMLMapper.shared().writeValueAsString(config));
+    return List.of(Workspace.tool("kube-scheduler"), "--config=" + file, "--secure-port=0");
+  }
+
+  boolean schedulerLeads() {
+    var election = schedulerConfig().required("leaderElection");
+    var lease =
+        controlPlane
+            .client()
+            .leases()
+            .inNamespace(election.required("resourceNamespace").asString())
+            .withName(election.required("resourceName").asString())
+            .get();
+    return lease != null && lease.getSpec().getHolderIdentity() != null;
+  }
+
+  /** The scheduler's name shows that the webhook was called, and not merely skipped. */
+  boolean webhookAdmits() {
+    var dryRun =
+        List.of(
+            "create",
+            "--filename=-",
+            "--dry-run=server",
+            "--validate=false",
+            "--output=jsonpath={.spec.schedulerName}");
+    return controlPlane.kubectl(GPU_POD, dryRun).orThrow().equals(Names.SCHEDULER);
+  }
+
+  boolean reported(String gpuUuid) {
+    var gpu = controlPlane.client().resources(Gpu.class).withName(Gpu.nameOf(gpuUuid)).get();
+    return gpu != null && gpu.reported().isPresent();
+  }
+
+  private ObjectNode schedulerConfig() {
+    return (ObjectNode) YAMLMapper.shared().readTree(manifest("scheduler.yaml"));
+  }
+
+  private static EndpointSlice webhookEndpoints() {
+    return new EndpointSliceBuilder()
+        .withNewMetadata()
+        .withNamespace(NAMESPACE)
+        .withName(WEBHOOK)
+        .addToLabels("kubernetes.io/service-name", WEBHOOK)
+        .endMetadata()
+        .withAddressType("IPv4")
+        .addNewEndpoint()
+        .withAddresses(ControlPlane.ADDRESS)
+        .endEndpoint()
+        .addNewPort()
+        .withName("https")
+        .withPort(Services.WEBHOOK_PORT)
+        .endPort()
+        .build();
+  }
+
+  private Path manifest(String name) {
+    return workspace.inCheckout("manifests/" + name);
+  }
+
+  private void kubectl(String... arguments) {
+    controlPlane.kubectl("", List.of(arguments)).orThrow();
+  }
+}

@@ -1,0 +1,120 @@
+package io.migslot.e2e.cluster;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Starts migslot's three shipped jars. No method waits for its process to be ready. */
+final class Services {
+  static final int WEBHOOK_PORT = 8443;
+
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private final Workspace workspace;
+  private final Daemons daemons;
+  private final Installation installation;
+  private final Hardware hardware;
+  private final AtomicInteger ports = new AtomicInteger(9000);
+
+  Services(Workspace workspace, Daemons daemons, Installation installation, Hardware hardware) {
+    this.workspace = workspace;
+    this.daemons = daemons;
+    this.installation = installation;
+    this.hardware = hardware;
+  }
+
+  Instance startWebhook() {
+    var management = nextAddress();
+    var line =
+        java(
+            Component.WEBHOOK,
+            "--server.port=" + WEBHOOK_PORT,
+            "--management.server.port=" + management.getPort(),
+            "--migslot.cert-dir=" + installation.webhookCertificates());
+    return new Instance(
+        Component.WEBHOOK,
+        null,
+        daemons.start("webhook", line),
+        URI.create("https://" + ControlPlane.ADDRESS + ":" + WEBHOOK_PORT),
+        management,
+        null,
+        () -> ready(management) && installation.webhookAdmits());
+  }
+
+  Instance startPlacement() {
+    var management = nextAddress();
+    var kubeconfig = installation.kubeconfig("migslot-placement", null);
+    var line =
+        java(
+            Component.PLACEMENT,
+            "--management.server.port=" + management.getPort(),
+            "--migslot.fabric.liqid.url=" + hardware.fabric().url(),
+            "--migslot.fabric.liqid.credentials-dir=" + hardware.fabricCredentials(),
+            "--migslot.fabric.poll=1s");
+    return new Instance(
+        Component.PLACEMENT,
+        null,
+        daemons.start("placement", line, Map.of("KUBECONFIG", kubeconfig.toString())),
+        URI.create("http://" + LOOPBACK + ":8888"),
+        management,
+        kubeconfig,
+        () -> ready(management));
+  }
+
+  /** An extra one has its port in the name of its log. */
+  Instance startExecutor(Node node, boolean extra) {
+    var url = nextAddress();
+    var kubeconfig = installation.kubeconfig("migslot-node-executor", node.name());
+    var environment = new HashMap<>(hardware.driver(node.name()).environment());
+    environment.put("KUBECONFIG", kubeconfig.toString());
+    var line =
+        java(
+            Component.NODE_EXECUTOR,
+            "--server.port=" + url.getPort(),
+            "--migslot.node=" + node.name(),
+            "--migslot.driver-root=" + hardware.driverRoot(),
+            "--migslot.rescan=2s");
+    var name = "node-executor-" + node.name() + (extra ? "." + url.getPort() : "");
+    return new Instance(
+        Component.NODE_EXECUTOR,
+        node.name(),
+        daemons.start(name, node.inside(line), environment),
+        url,
+        url,
+        kubeconfig,
+        () -> ready(url));
+  }
+
+  private URI nextAddress() {
+    return URI.create("http://" + LOOPBACK + ":" + ports.incrementAndGet());
+  }
+
+  /** Tuned for a quick start beside many other processes, at the cost of peak speed. */
+  private List<String> java(Component component, String... arguments) {
+    var module = component.label();
+    var line =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "-Xms64m",
+                "-Xmx256m",
+                "-Djava.io.tmpdir=" + workspace.directory("tmp"),
+                "-jar",
+                workspace
+                    .inCheckout(module + "/target/migslot-" + module + "-exec.jar")
+                    .toString()));
+    line.addAll(List.of(arguments));
+    return line;
+  }
+
+  private static boolean ready(URI management) {
+    return Probe.get(management.resolve("/actuator/health/readiness")).contains("UP");
+  }
+}

@@ -1,0 +1,31 @@
+package io.migslot.e2e.dev;
+
+import io.migslot.e2e.cluster.Cluster;
+import io.migslot.e2e.cluster.ClusterException;
+import io.migslot.e2e.cluster.Fleet;
+import io.migslot.e2e.cluster.FleetFile;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * What {@code ./dev} runs in a sandbox: {@code up RUN_DIR [FLEET_FILE]}, or {@code demo RUN_DIR}.
+ */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) throws IOException {
+    var runDir = Path.of(args[1]);
+    try {
+      var fleet = args.length > 2 ? FleetFile.read(Path.of(args[2])) : Fleet.DEFAULT;
+      try (var cluster = Cluster.start(fleet, runDir)) {
+        switch (args[0]) {
+          case "up" -> new Supervisor(cluster).serve(runDir);
+          default -> throw new IllegalArgumentException("no such mode: " + args[0]);
+        }
+      }
+    } catch (ClusterException e) {
+      System.err.println(e.getMessage());
+      System.exit(1);
+    }
+  }
+}
