@@ -32,10 +32,6 @@ spec:
       name: "Product"
       priority: 0
       type: "string"
-    - jsonPath: ".status.summary.fits"
-      name: "Fits"
-      priority: 0
-      type: "string"
     - jsonPath: ".status.summary.held"
       name: "Held"
       priority: 0
@@ -43,6 +39,10 @@ spec:
     - jsonPath: ".status.summary.instances"
       name: "Instances"
       priority: 1
+      type: "string"
+    - jsonPath: ".status.summary.largestFit"
+      name: "Largest-Fit"
+      priority: 0
       type: "string"
     name: "v1alpha1"
     schema:
@@ -61,8 +61,8 @@ spec:
                     holder:
                       properties:
                         booking:
-                          description: "New for each attempt to bind; the executor\
-                            \ echoes it."
+                          description: "New for each slot and attempt to bind; the\
+                            \ executor echoes it."
                           type: "string"
                         name:
                           type: "string"
@@ -135,9 +135,6 @@ spec:
                     readyFor:
                       description: "The booking for which the kubelet has this device."
                       type: "string"
-                    releasedBy:
-                      description: "The booking whose pod is done with this device."
-                      type: "string"
                     size:
                       format: "int32"
                       minimum: 1.0
@@ -206,27 +203,33 @@ spec:
               observedGeneration:
                 format: "int64"
                 type: "integer"
+              released:
+                description: "The bookings whose pods are done with their devices."
+                items:
+                  type: "string"
+                type: "array"
               serial:
                 type: "string"
               summary:
                 description: "For `kubectl get`; not for programs."
                 properties:
-                  fits:
-                    type: "string"
                   held:
                     type: "string"
                   instances:
                     type: "string"
+                  largestFit:
+                    type: "string"
                 required:
-                - "fits"
                 - "held"
                 - "instances"
+                - "largestFit"
                 type: "object"
             required:
             - "instances"
             - "migMode"
             - "model"
             - "observedGeneration"
+            - "released"
             - "summary"
             type: "object"
         type: "object"

@@ -1,8 +1,6 @@
 package io.migslot.core.control;
 
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.migslot.core.crd.Slot;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -23,13 +21,6 @@ public final class Pods {
 
   public static Optional<String> node(Pod pod) {
     return Optional.ofNullable(pod.getSpec().getNodeName()).filter(name -> !name.isEmpty());
-  }
-
-  /** The holder as the API server has it now; a later pod of the same name does not count. */
-  public static Optional<Pod> fetch(KubernetesClient client, Slot.Holder holder) {
-    return Optional.ofNullable(
-            client.pods().inNamespace(holder.namespace()).withName(holder.name()).get())
-        .filter(pod -> uid(pod).equals(holder.uid()));
   }
 
   public static JsonNode tree(Pod pod) {

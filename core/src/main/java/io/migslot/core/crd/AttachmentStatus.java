@@ -36,6 +36,11 @@ public record AttachmentStatus(
     @JsonProperty("Failed")
     FAILED;
 
+    /** The fabric may have been touched, and the GPU may show on the node at any moment. */
+    public boolean started() {
+      return this == ATTACHING || this == CONNECTED;
+    }
+
     public boolean underWay() {
       return this != ATTACHED && this != FAILED;
     }

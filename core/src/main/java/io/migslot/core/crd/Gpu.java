@@ -21,7 +21,7 @@ import java.util.Optional;
 @AdditionalPrinterColumn(name = "Product", jsonPath = ".status.model.product")
 @AdditionalPrinterColumn(name = "MIG", jsonPath = ".status.migMode")
 @AdditionalPrinterColumn(name = "Held", jsonPath = ".status.summary.held")
-@AdditionalPrinterColumn(name = "Fits", jsonPath = ".status.summary.fits")
+@AdditionalPrinterColumn(name = "Largest-Fit", jsonPath = ".status.summary.largestFit")
 @AdditionalPrinterColumn(name = "Fault", jsonPath = ".status.fault.reason")
 @AdditionalPrinterColumn(name = "Instances", jsonPath = ".status.summary.instances", priority = 1)
 @AdditionalPrinterColumn(name = "Cause", jsonPath = ".status.fault.message", priority = 1)
@@ -64,6 +64,22 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
         .flatMap(status -> status.instances().stream())
         .filter(instance -> slot.id().equals(instance.slot()))
         .findFirst();
+  }
+
+  /** The slot's UUID, if the kubelet has it for this very booking and not for an earlier one. */
+  public Optional<String> readyDevice(Slot slot) {
+    var holder = slot.holder();
+    return instance(slot)
+        .filter(instance -> holder != null && holder.booking().equals(instance.readyFor()))
+        .map(GpuStatus.Instance::uuid);
+  }
+
+  /** Whether the executor has confirmed that the slot's holder is done with it. */
+  public boolean released(Slot slot) {
+    var holder = slot.holder();
+    return holder != null
+        && holder.releasingSince() != null
+        && reported().filter(status -> status.released().contains(holder.booking())).isPresent();
   }
 
   /** A copy to write back. It keeps the resource version, so the write is a compare-and-swap. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
+import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Span;
 import java.util.List;
@@ -18,10 +19,22 @@ public record GpuStatus(
     @Nullable String serial,
     @Required MigMode migMode,
     @Required List<Instance> instances,
+    @Required @JsonPropertyDescription("The bookings whose pods are done with their devices.")
+        List<String> released,
     @JsonPropertyDescription("While set, the GPU takes no new pod.") @Nullable Fault fault,
     @Required @JsonPropertyDescription("For `kubectl get`; not for programs.") Summary summary) {
   public GpuStatus {
     instances = List.copyOf(instances);
+    released = List.copyOf(released);
+  }
+
+  /** Older drivers list no profile while MIG is off, and the catalogue stands in until it is on. */
+  public GpuModel geometry() {
+    if (!model.profiles().isEmpty() || migMode == MigMode.UNSUPPORTED) return model;
+    var known =
+        Catalogue.byPciDeviceId(model.pciDeviceId()).map(GpuModel::profiles).orElse(List.of());
+    return new GpuModel(
+        model.product(), model.family(), model.pciDeviceId(), model.memoryMiB(), known);
   }
 
   public enum MigMode {
@@ -35,7 +48,7 @@ public record GpuStatus(
     UNSUPPORTED
   }
 
-  /** One instance on the GPU, or the executor's answer about one slot. */
+  /** One instance on the GPU, or one that is about to be cut. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Instance(
       @JsonPropertyDescription("Absent for a foreign instance, which is never destroyed.")
@@ -45,9 +58,7 @@ public record GpuStatus(
       @Required @Min(1) int size,
       @JsonPropertyDescription("Absent while the instance is being cut.") @Nullable String uuid,
       @JsonPropertyDescription("The booking for which the kubelet has this device.")
-          @Nullable String readyFor,
-      @JsonPropertyDescription("The booking whose pod is done with this device.")
-          @Nullable String releasedBy) {
+          @Nullable String readyFor) {
 
     public Span span() {
       return new Span(start, size);
@@ -57,5 +68,6 @@ public record GpuStatus(
   /** Why the GPU is set aside. The reason is the code of a {@link Reason}. */
   public record Fault(@Required String reason, @Required String message) {}
 
-  public record Summary(@Required String held, @Required String fits, @Required String instances) {}
+  public record Summary(
+      @Required String held, @Required String largestFit, @Required String instances) {}
 }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Span;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,15 @@ public record Slot(
     return new Slot(id, profile, start, holder, true);
   }
 
+  /** A profile that the model does not have could be anywhere, so it takes the whole GPU. */
+  public Span span(GpuModel model) {
+    return model.profile(profile).map(known -> known.at(start)).orElse(model.whole().at(0));
+  }
+
+  public boolean heldBy(String podUid) {
+    return holder != null && holder.uid().equals(podUid);
+  }
+
   /** Whether this pod holds the slot, and is not giving it up. */
   public boolean keptBy(String podUid) {
     return holder != null && holder.releasingSince() == null && holder.uid().equals(podUid);
@@ -39,7 +50,8 @@ public record Slot(
       @Required String name,
       @Required @JsonPropertyDescription("The name under which the kubelet is offered the device.")
           String resource,
-      @Required @JsonPropertyDescription("New for each attempt to bind; the executor echoes it.")
+      @Required
+          @JsonPropertyDescription("New for each slot and attempt to bind; the executor echoes it.")
           String booking,
       @JsonPropertyDescription("When placement asked the executor to confirm that the pod is done.")
           @Nullable Instant releasingSince) {

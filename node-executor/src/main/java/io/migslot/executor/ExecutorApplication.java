@@ -1,0 +1,84 @@
+package io.migslot.executor;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.migslot.executor.gpu.LocalNode;
+import io.migslot.executor.gpu.NodeGpus;
+import io.migslot.executor.nvml.NvmlDriver;
+import io.migslot.executor.plugin.Plugin;
+import io.migslot.executor.plugin.PodResources;
+import io.migslot.executor.plugin.UnixSockets;
+import io.migslot.executor.plugin.WatchedPods;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+
+/** Wires the node executor. */
+@SpringBootApplication(proxyBeanMethods = false)
+@EnableConfigurationProperties(ExecutorSettings.class)
+public final class ExecutorApplication {
+  public static void main(String[] args) {
+    SpringApplication.run(ExecutorApplication.class, args);
+  }
+
+  @Bean
+  KubernetesClient kubernetes() {
+    return new KubernetesClientBuilder().build();
+  }
+
+  @Bean
+  UnixSockets sockets() {
+    return new UnixSockets();
+  }
+
+  @Bean
+  PodResources podResources(UnixSockets sockets, ExecutorSettings settings) {
+    return new PodResources(sockets, Path.of(settings.kubeletRoot(), "pod-resources/kubelet.sock"));
+  }
+
+  @Bean(initMethod = "start")
+  WatchedPods pods(KubernetesClient client, ExecutorSettings settings) {
+    return new WatchedPods(client, settings.node());
+  }
+
+  /** Started by {@link NodeGpus}, once it knows what is held. */
+  @Bean
+  Plugin plugin(
+      UnixSockets sockets, PodResources kubelet, WatchedPods pods, ExecutorSettings settings)
+      throws IOException {
+    return new Plugin(
+        Path.of(settings.pluginDir()), sockets, kubelet, pods, settings.admissionTimeout());
+  }
+
+  @Bean(initMethod = "start")
+  NodeGpus gpus(
+      KubernetesClient client,
+      Plugin plugin,
+      PodResources kubelet,
+      MeterRegistry meters,
+      ExecutorSettings settings) {
+    var node =
+        new LocalNode(
+            settings.node(),
+            new NvmlDriver(Path.of(settings.driverRoot())),
+            Path.of(settings.kubeletRoot()),
+            kubelet,
+            plugin.offers(),
+            settings.rescan(),
+            InstantSource.system(),
+            meters);
+    return new NodeGpus(client, node, plugin, settings.namespace());
+  }
+
+  @Bean
+  HealthIndicator kubeletHealthIndicator(Plugin plugin) {
+    return () -> (plugin.registered() ? Health.up() : Health.outOfService()).build();
+  }
+}

@@ -1,0 +1,39 @@
+package io.migslot.executor;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The executor's settings.
+ *
+ * @param namespace where its Lease lives
+ * @param pluginDir does not follow the kubelet's {@code --root-dir}, so it is a setting of its own
+ * @param rescan how often an idle executor looks at the driver
+ * @param admissionTimeout the longest that one call may hold up the kubelet's admission of pods
+ */
+@ConfigurationProperties("migslot")
+record ExecutorSettings(
+    @DefaultValue("") String node,
+    @DefaultValue("migslot-system") String namespace,
+    @DefaultValue("/") String driverRoot,
+    @DefaultValue("/var/lib/kubelet") String kubeletRoot,
+    @DefaultValue("/var/lib/kubelet/device-plugins") String pluginDir,
+    @DefaultValue("30s") Duration rescan,
+    @DefaultValue("10s") Duration admissionTimeout) {
+  ExecutorSettings {
+    if (node.isBlank()) {
+      throw new IllegalArgumentException("set migslot.node to the name of this Kubernetes node");
+    }
+    if (!rescan.isPositive() || !admissionTimeout.isPositive()) {
+      throw new IllegalArgumentException(
+          "migslot.rescan and migslot.admission-timeout must be positive, such as 30s");
+    }
+    if (!Files.isDirectory(Path.of(kubeletRoot, "pod-resources"))) {
+      throw new IllegalArgumentException(
+          kubeletRoot + " has no pod-resources; set migslot.kubelet-root to the kubelet's root");
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.migslot.executor.gpu;
+
+import io.migslot.core.crd.Gpu;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * What the executor has confirmed to placement, by slot id.
+ *
+ * @param ready the kubelet has the device, for the slot's present booking
+ * @param released the holder is done, and the kubelet no longer has the device
+ */
+record Answers(Set<String> ready, Set<String> released) {
+  /** The answers in the status that still concern the present holders. */
+  static Answers given(Gpu gpu) {
+    var answers = new Answers(new HashSet<>(), new HashSet<>());
+    for (var slot : gpu.getSpec().slots()) {
+      if (gpu.readyDevice(slot).isPresent()) answers.ready().add(slot.id());
+      if (gpu.released(slot)) answers.released().add(slot.id());
+    }
+    return answers;
+  }
+}

@@ -1,0 +1,116 @@
+package io.migslot.executor.gpu;
+
+import io.micrometer.core.instrument.Timer;
+import io.migslot.core.Reason;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.executor.driver.Device;
+import io.migslot.executor.driver.Driver;
+import io.migslot.executor.driver.DriverException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes the driver writes for one GPU. Each step is safe to repeat after a crash. */
+final class Converger {
+  private static final Logger LOG = LoggerFactory.getLogger(Converger.class);
+
+  /** Writes to the ledger, by compare-and-swap, that a cut is about to happen. */
+  interface Intent {
+    Gpu announce(Gpu gpu, Observation seen, Step.Cut cut);
+  }
+
+  /** The ledger entry as last written, and the GPU as last seen. */
+  record Result(Gpu gpu, Observation seen) {}
+
+  private final LocalNode node;
+  private final String uuid;
+  private final Setback setback;
+  private final Intent intent;
+
+  Converger(LocalNode node, String uuid, Setback setback, Intent intent) {
+    this.node = node;
+    this.uuid = uuid;
+    this.setback = setback;
+    this.intent = intent;
+  }
+
+  /** A failed write becomes a setback. Only a GPU that cannot be read throws. */
+  Result converge(Gpu ledger, boolean allocatedWhole) {
+    var gpu = ledger;
+    Driver.Session session = null;
+    try {
+      Step last = null;
+      while (true) {
+        if (session == null) session = node.driver().open();
+        var device = device(session);
+        var seen = Observation.of(gpu, device, allocatedWhole);
+        var step = Step.next(gpu.getSpec(), seen).orElse(null);
+        if (step == null || setback.current().isPresent()) return new Result(gpu, seen);
+        try {
+          if (step.equals(last)) throw new DriverException("no effect from " + step);
+          last = step;
+          switch (step) {
+            case Step.Destroy(var instance) -> write("destroy", () -> device.destroy(instance));
+            case Step.Cut cut -> {
+              gpu = intent.announce(gpu, seen, cut);
+              write("cut", () -> device.create(cut.slot().profile(), cut.slot().start()));
+              setback.succeeded();
+            }
+            case Step.SetMode(boolean migOn) -> {
+              var obstacle = timer("mode").record(() -> device.setMigMode(migOn));
+              // A mode change ends the session's handles, and a reset needs it closed.
+              session.close();
+              session = null;
+              obstacle.ifPresent(cause -> activate(migOn, cause, seen.model()));
+            }
+            case Step.Impossible(var message) -> throw new DriverException(message);
+          }
+          LOG.info("{}: {}", uuid, step);
+        } catch (DriverException e) {
+          fail(Reason.UNHEALTHY, e.getMessage());
+        }
+      }
+    } finally {
+      if (session != null) session.close();
+    }
+  }
+
+  /** The only reset there is: of this GPU alone, which is empty, and only on Ampere. */
+  private void activate(boolean migOn, String obstacle, GpuModel model) {
+    var cause = obstacle;
+    if (model.family().equals("ampere")) {
+      try {
+        write("reset", () -> node.driver().reset(uuid));
+        try (var session = node.driver().open()) {
+          if (device(session).mode().filter(mode -> mode.current() == migOn).isPresent()) return;
+        }
+      } catch (DriverException e) {
+        cause += "; " + e.getMessage();
+      }
+    }
+    fail(Reason.MODE_PENDING, "the MIG mode stays pending: " + cause);
+  }
+
+  private Device device(Driver.Session session) {
+    return session
+        .gpu(uuid)
+        .orElseThrow(() -> new DriverException("the driver does not show this GPU"));
+  }
+
+  private void fail(Reason reason, @Nullable String message) {
+    LOG.warn("{}: {}", uuid, message);
+    setback.record(reason, message);
+  }
+
+  private void write(String operation, Runnable action) {
+    timer(operation).record(action);
+  }
+
+  private Timer timer(String operation) {
+    return Timer.builder("migslot.cut.duration")
+        .description("Time of each driver write: cut, destroy, mode or reset")
+        .tag("operation", operation)
+        .register(node.meters());
+  }
+}

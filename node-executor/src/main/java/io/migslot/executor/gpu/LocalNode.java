@@ -1,0 +1,20 @@
+package io.migslot.executor.gpu;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.migslot.executor.driver.Driver;
+import io.migslot.executor.plugin.Offers;
+import io.migslot.executor.plugin.PodResources;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+
+/** What the work on each of this node's GPUs has to hand. */
+public record LocalNode(
+    String name,
+    Driver driver,
+    Path kubeletRoot,
+    PodResources kubelet,
+    Offers offers,
+    Duration rescan,
+    InstantSource clock,
+    MeterRegistry meters) {}

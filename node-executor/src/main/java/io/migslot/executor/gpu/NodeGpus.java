@@ -1,0 +1,129 @@
+package io.migslot.executor.gpu;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.core.Names;
+import io.migslot.core.control.Conflicts;
+import io.migslot.core.control.Loop;
+import io.migslot.core.control.Signal;
+import io.migslot.core.control.Watched;
+import io.migslot.core.crd.AttachmentStatus;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuAttachment;
+import io.migslot.core.geometry.Catalogue;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.ProfileName;
+import io.migslot.executor.driver.DriverException;
+import io.migslot.executor.plugin.Plugin;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds this node's GPUs, and runs one reconciler for each, so that none waits for another. */
+public final class NodeGpus implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeGpus.class);
+  private static final Duration WHILE_ATTACHING = Duration.ofMillis(250);
+
+  private final KubernetesClient client;
+  private final LocalNode node;
+  private final Plugin plugin;
+  private final Heartbeat heartbeat;
+  private final Signal discovery = new Signal();
+  private final Watched<Gpu> gpus;
+  private final Watched<GpuAttachment> attachments;
+  private final Map<String, Signal> work = new ConcurrentHashMap<>();
+  private final Map<String, Loop> loops = new ConcurrentHashMap<>();
+  private String lastProblem = "";
+
+  public NodeGpus(KubernetesClient client, LocalNode node, Plugin plugin, String namespace) {
+    this.client = client;
+    this.node = node;
+    this.plugin = plugin;
+    heartbeat = new Heartbeat(client, namespace, node.name(), node.clock());
+    gpus =
+        new Watched<>(
+            client.resources(Gpu.class).withField("spec.node", node.name()), this::changed);
+    attachments =
+        new Watched<>(
+            client.resources(GpuAttachment.class).withField("spec.node", node.name()),
+            _ -> discovery.raise());
+  }
+
+  public void start() {
+    gpus.start();
+    attachments.start();
+    gpus.list().forEach(gpu -> node.offers().set(gpu.name(), GpuReconciler.offersIn(gpu)));
+    plugin.serve(Names.GPU_RESOURCE);
+    // Any of these could arrive through the fabric.
+    Catalogue.models().forEach(this::serve);
+    plugin.start();
+    loops.put("discovery", Loop.start("discovery", discovery, this::discover));
+  }
+
+  private void changed(Gpu gpu) {
+    gpu.reported().ifPresent(status -> serve(status.model()));
+    signal(gpu.name()).raise();
+    if (!loops.containsKey(gpu.name()) || gpus.get(gpu.name()).isEmpty()) discovery.raise();
+  }
+
+  private Signal signal(String gpu) {
+    return work.computeIfAbsent(gpu, _ -> new Signal());
+  }
+
+  private void serve(GpuModel model) {
+    model.profiles().forEach(profile -> plugin.serve(ProfileName.toResource(profile.name())));
+  }
+
+  private Duration discover() {
+    var present = present();
+    for (var uuid : present) {
+      if (gpus.get(Gpu.nameOf(uuid)).isEmpty()) {
+        Conflicts.createIfAbsent(client, Gpu.of(uuid, node.name()));
+      }
+    }
+    for (var gpu : gpus.list()) {
+      loops.computeIfAbsent(
+          gpu.name(),
+          name -> Loop.start(name, signal(name), new GpuReconciler(client, node, gpu)::pass));
+    }
+    for (var name : List.copyOf(work.keySet())) {
+      // Only a GPU that has left both the ledger and the node; a running pod may hold any other.
+      if (gpus.get(name).isEmpty() && present.stream().map(Gpu::nameOf).noneMatch(name::equals)) {
+        Optional.ofNullable(loops.remove(name)).ifPresent(Loop::close);
+        work.remove(name);
+        node.offers().set(name, List.of());
+      }
+    }
+    // Not before the GPUs are in the ledger, or placement would attach one to a node that has room.
+    loops.computeIfAbsent("heartbeat", name -> Loop.start(name, new Signal(), heartbeat::renew));
+    boolean expecting = attachments.list().stream().anyMatch(NodeGpus::onItsWay);
+    return expecting ? WHILE_ATTACHING : node.rescan();
+  }
+
+  private static boolean onItsWay(GpuAttachment attachment) {
+    return attachment.progress().phase() == AttachmentStatus.Phase.CONNECTED;
+  }
+
+  /** A node that waits for its first GPU may have no driver loaded yet. */
+  private List<String> present() {
+    try (var session = node.driver().open()) {
+      lastProblem = "";
+      return session.gpus();
+    } catch (DriverException e) {
+      var problem = String.valueOf(e.getMessage());
+      if (!problem.equals(lastProblem)) LOG.warn("no GPU can be found: {}", problem);
+      lastProblem = problem;
+      return List.of();
+    }
+  }
+
+  @Override
+  public void close() {
+    loops.values().forEach(Loop::close);
+    gpus.close();
+    attachments.close();
+  }
+}

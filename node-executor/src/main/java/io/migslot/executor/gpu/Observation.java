@@ -1,0 +1,106 @@
+package io.migslot.executor.gpu;
+
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuStatus;
+import io.migslot.core.crd.GpuStatus.MigMode;
+import io.migslot.core.crd.Slot;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Layout;
+import io.migslot.core.geometry.ProfileName;
+import io.migslot.executor.driver.Device;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One look at a GPU, with each instance given to its slot or to no one. With MIG off, the GPU
+ * itself is the instance of a {@code whole} slot.
+ *
+ * @param ours by slot id
+ */
+record Observation(
+    GpuModel model,
+    @Nullable String serial,
+    MigMode mode,
+    boolean migOn,
+    Map<String, Device.Instance> ours,
+    List<Device.Instance> foreign) {
+
+  /**
+   * @param allocatedWhole whether the kubelet has given the whole GPU to a pod
+   */
+  static Observation of(Gpu gpu, Device device, boolean allocatedWhole) {
+    var model = device.model();
+    var mode = device.mode();
+    boolean migOn = mode.map(Device.Mode::current).orElse(false);
+    var ours = new HashMap<String, Device.Instance>();
+    var foreign = new ArrayList<Device.Instance>();
+    var slots = gpu.getSpec().slots();
+    if (migOn) {
+      for (var instance : device.instances()) {
+        slots.stream()
+            .filter(slot -> claims(gpu, slot, instance))
+            .findFirst()
+            .ifPresentOrElse(slot -> ours.put(slot.id(), instance), () -> foreign.add(instance));
+      }
+    } else {
+      var whole =
+          new Device.Instance(ProfileName.WHOLE, model.whole().at(0), gpu.uuid(), device.busy());
+      boolean used = whole.busy() || allocatedWhole;
+      slots.stream()
+          .filter(slot -> slot.holder() != null && slot.profile().equals(ProfileName.WHOLE))
+          .filter(slot -> !used || gpu.instance(slot).isPresent())
+          .forEach(slot -> ours.put(slot.id(), whole));
+      if (used && ours.isEmpty()) foreign.add(whole);
+    }
+    var shown = mode.map(Observation::shown).orElse(MigMode.UNSUPPORTED);
+    return new Observation(model, device.serial().orElse(null), shown, migOn, ours, foreign);
+  }
+
+  /** For a GPU that does not answer. What a pod was given is taken to be busy still. */
+  static Observation lastKnown(GpuStatus status) {
+    var ours = new HashMap<String, Device.Instance>();
+    var foreign = new ArrayList<Device.Instance>();
+    for (var entry : status.instances()) {
+      var instance =
+          new Device.Instance(
+              entry.profile(), entry.span(), entry.uuid(), entry.readyFor() != null);
+      if (entry.slot() == null) foreign.add(instance);
+      else ours.put(entry.slot(), instance);
+    }
+    var mode = status.migMode();
+    return new Observation(
+        status.model(), status.serial(), mode, mode == MigMode.ENABLED, ours, foreign);
+  }
+
+  /**
+   * An instance is ours only if the status said so, or said that we were about to cut it. Matching
+   * a slot is not enough: someone else may have cut the same place first.
+   */
+  private static boolean claims(Gpu gpu, Slot slot, Device.Instance instance) {
+    return slot.profile().equals(instance.profile())
+        && slot.start() == instance.span().start()
+        && gpu.instance(slot)
+            .filter(
+                entry ->
+                    entry.uuid() == null
+                        || instance.uuid() == null
+                        || entry.uuid().equals(instance.uuid()))
+            .isPresent();
+  }
+
+  private static MigMode shown(Device.Mode mode) {
+    if (mode.current() != mode.pending()) return MigMode.PENDING;
+    return mode.current() ? MigMode.ENABLED : MigMode.DISABLED;
+  }
+
+  Layout layout() {
+    return new Layout(
+        Stream.concat(ours.values().stream(), foreign.stream())
+            .map(instance -> new Layout.Cut(instance.profile(), instance.span()))
+            .toList());
+  }
+}

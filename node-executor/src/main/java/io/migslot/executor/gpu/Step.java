@@ -1,0 +1,64 @@
+package io.migslot.executor.gpu;
+
+import io.migslot.core.Text;
+import io.migslot.core.crd.GpuSpec;
+import io.migslot.core.crd.Slot;
+import io.migslot.core.geometry.ProfileName;
+import io.migslot.core.geometry.Span;
+import io.migslot.executor.driver.Device;
+import java.util.Optional;
+
+/** The next driver write that brings a GPU closer to its ledger. */
+sealed interface Step {
+  record Destroy(Device.Instance instance) implements Step {}
+
+  record SetMode(boolean migOn) implements Step {}
+
+  record Cut(Slot slot, Span span) implements Step {}
+
+  /** The ledger asks for something that this GPU cannot be. */
+  record Impossible(String message) implements Step {}
+
+  /** Empty when the GPU matches, and when a foreign instance is in the way: placement sees that. */
+  static Optional<Step> next(GpuSpec spec, Observation seen) {
+    for (var slot : spec.slots()) {
+      var instance = seen.ours().get(slot.id());
+      if (slot.remove() && slot.holder() == null && instance != null) {
+        return Optional.of(
+            instance.busy()
+                ? new Impossible("a process runs on the free instance " + instance.uuid())
+                : new Destroy(instance));
+      }
+    }
+    return spec.slots().stream()
+        .filter(slot -> slot.holder() != null && slot.holder().releasingSince() == null)
+        .flatMap(slot -> toServe(slot, seen).stream())
+        .findFirst();
+  }
+
+  private static Optional<Step> toServe(Slot slot, Observation seen) {
+    var instance = seen.ours().get(slot.id());
+    if (instance != null) {
+      // A crash between the two creations leaves a GPU instance with no compute instance.
+      return instance.uuid() == null
+          ? Optional.of(new Cut(slot, instance.span()))
+          : Optional.empty();
+    }
+    boolean needsMig = !slot.profile().equals(ProfileName.WHOLE);
+    if (needsMig != seen.migOn()) {
+      return seen.layout().cuts().isEmpty() ? Optional.of(new SetMode(needsMig)) : Optional.empty();
+    }
+    if (!needsMig) return Optional.empty();
+    var profile =
+        seen.model().profile(slot.profile()).filter(p -> p.starts().contains(slot.start()));
+    if (profile.isEmpty()) {
+      return Optional.of(
+          new Impossible(
+              "the driver has no profile %s at offset %d"
+                  .formatted(Text.quoted(slot.profile()), slot.start())));
+    }
+    return seen.layout().fits(profile.get(), slot.start())
+        ? Optional.of(new Cut(slot, profile.get().at(slot.start())))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,136 @@
+package io.migslot.executor.plugin;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.grpc.StatusRuntimeException;
+import io.migslot.core.Text;
+import io.migslot.core.control.Pods;
+import io.migslot.core.request.PodDemand;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Steers the kubelet to the devices of the pod that it is admitting, for one resource.
+ *
+ * <p>The kubelet names no pod in its calls. But it admits one pod at a time and already lists that
+ * pod, so the pod is the one listed that still lacks its devices.
+ */
+final class Admission {
+  private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+  private static final Duration LOOK_AGAIN = Duration.ofMillis(25);
+
+  /** The kubelet's list of pods. */
+  interface Lister {
+    List<PodResources.Listed> list(Duration limit) throws InterruptedException;
+  }
+
+  /** The pod must not start. The kubelet puts the message in its status. */
+  static final class RefusedException extends RuntimeException {
+    RefusedException(String message) {
+      super("migslot: " + message);
+    }
+  }
+
+  private final String resource;
+  private final Offers offers;
+  private final Lister kubelet;
+  private final NodePods pods;
+  private final Duration limit;
+
+  /** Outlives the call: app containers take over an init container's devices without asking. */
+  private volatile @Nullable String admittedUid;
+
+  Admission(String resource, Offers offers, Lister kubelet, NodePods pods, Duration limit) {
+    this.resource = resource;
+    this.offers = offers;
+    this.kubelet = kubelet;
+    this.pods = pods;
+    this.limit = limit;
+  }
+
+  List<String> prefer(List<String> available, List<String> mustInclude, int count)
+      throws InterruptedException {
+    admittedUid = null;
+    var open = available.stream().filter(id -> !mustInclude.contains(id)).sorted().toList();
+    var pod = identify(open);
+    var holders = offers.holders(resource);
+    var own = open.stream().filter(id -> Pods.uid(pod).equals(holders.get(id)));
+    var chosen = Stream.concat(mustInclude.stream(), own).limit(count).toList();
+    if (chosen.size() < count) {
+      throw new RefusedException(
+          "pod %s has no slot for %s; create it again without spec.nodeName, in a namespace that"
+                  .formatted(pod.getMetadata().getName(), resource)
+              + " migslot serves");
+    }
+    admittedUid = Pods.uid(pod);
+    return chosen;
+  }
+
+  /** A preference is only advice to the kubelet, so what it chose is checked here. */
+  void check(List<String> devices) {
+    var holders = offers.holders(resource);
+    var uid = admittedUid;
+    for (var device : devices) {
+      if (uid == null || !uid.equals(holders.get(device))) {
+        throw new RefusedException(
+            Text.quoted(device) + " is not this pod's device; create the pod again");
+      }
+    }
+  }
+
+  /** Pods that have ended can look unserved until the API server hears of it, hence the wait. */
+  private Pod identify(List<String> open) throws InterruptedException {
+    long deadline = System.nanoTime() + limit.toNanos();
+    var obstacle = "no time to look";
+    for (long left = limit.toNanos(); left > 0; left = deadline - System.nanoTime()) {
+      try {
+        var candidates = candidates(kubelet.list(Duration.ofNanos(left)), open);
+        if (candidates.size() == 1) return candidates.getFirst();
+        obstacle = candidates.size() + " pods could be meant";
+      } catch (StatusRuntimeException | KubernetesClientException e) {
+        obstacle = Text.line(e.getMessage(), 200);
+      }
+      LOG.debug("admission of {}: {}", resource, obstacle);
+      Thread.sleep(LOOK_AGAIN);
+    }
+    throw new RefusedException(
+        "cannot tell which pod the kubelet is admitting (" + obstacle + "); create the pod again");
+  }
+
+  private List<Pod> candidates(List<PodResources.Listed> listed, List<String> open) {
+    var holders = offers.holders(resource);
+    var candidates = new ArrayList<Pod>();
+    for (var entry : listed) {
+      // The cache may not have this pod yet, or may have an earlier one of its name.
+      var cached = pods.cached(entry.namespace(), entry.name());
+      if (cached.isPresent()
+          && !Pods.terminal(cached.get())
+          && !unserved(cached.get(), entry, holders, open)) {
+        continue;
+      }
+      pods.current(entry.namespace(), entry.name())
+          .filter(pod -> !Pods.terminal(pod) && unserved(pod, entry, holders, open))
+          .ifPresent(candidates::add);
+    }
+    return candidates;
+  }
+
+  private boolean unserved(
+      Pod pod, PodResources.Listed entry, Map<String, String> holders, List<String> open) {
+    var uid = Pods.uid(pod);
+    if (holders.containsValue(uid)) return open.stream().map(holders::get).anyMatch(uid::equals);
+    // A pod that another plugin served has no slot either, but it has been admitted.
+    boolean admitted =
+        entry.devices().containsKey(resource)
+            || (pod.getStatus() != null && pod.getStatus().getStartTime() != null);
+    return !admitted
+        && PodDemand.of(Pods.tree(pod)).getOrDefault(resource, BigDecimal.ZERO).signum() > 0;
+  }
+}

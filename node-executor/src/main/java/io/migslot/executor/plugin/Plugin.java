@@ -1,0 +1,142 @@
+package io.migslot.executor.plugin;
+
+import io.migslot.core.control.Loop;
+import io.migslot.core.control.Signal;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The node's device plugin: keeps every resource name registered with the kubelet. */
+public final class Plugin implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Plugin.class);
+
+  /** A restarted kubelet fails pods whose devices are not back within about 0.9 s. */
+  private static final Duration WATCH_SOCKET = Duration.ofMillis(20);
+
+  private static final Duration COMPARE = Duration.ofSeconds(1);
+
+  private final Path directory;
+  private final UnixSockets sockets;
+  private final PodResources kubelet;
+  private final NodePods pods;
+  private final Duration admissionLimit;
+  private final FileChannel lock;
+  private final Offers offers = new Offers(this::offersChanged);
+  private final Map<String, Endpoint> endpoints = new ConcurrentHashMap<>();
+  private final Set<String> drifted = ConcurrentHashMap.newKeySet();
+  private final Signal work = new Signal();
+  private final List<Loop> loops = new ArrayList<>();
+
+  /** Blocks while another executor serves this node: its exit would disconnect this one. */
+  public Plugin(
+      Path directory,
+      UnixSockets sockets,
+      PodResources kubelet,
+      NodePods pods,
+      Duration admissionLimit)
+      throws IOException {
+    this.directory = directory;
+    this.sockets = sockets;
+    this.kubelet = kubelet;
+    this.pods = pods;
+    this.admissionLimit = admissionLimit;
+    lock =
+        FileChannel.open(
+            directory.resolve("migslot.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    if (lock.tryLock() == null) {
+      LOG.info("waiting for the executor that serves this node to exit");
+      lock.lock();
+    }
+  }
+
+  public Offers offers() {
+    return offers;
+  }
+
+  /** Call once the offers hold everything that the ledger does. */
+  public void start() {
+    loops.add(Loop.start("plugin-registration", work, this::register));
+    loops.add(Loop.start("plugin-comparison", new Signal(), this::compare));
+  }
+
+  /**
+   * Registers a name even with no device. The kubelet ignores a request for a name that it has
+   * never seen, and would start the pod with whatever GPUs its image asks for.
+   */
+  public void serve(String resource) {
+    if (!endpoints.containsKey(resource)) {
+      endpoints.computeIfAbsent(resource, this::endpoint);
+      work.raise();
+    }
+  }
+
+  public boolean registered() {
+    return !endpoints.isEmpty()
+        && endpoints.values().stream().allMatch(endpoint -> endpoint.service().watched());
+  }
+
+  private Endpoint endpoint(String resource) {
+    var admission =
+        new Admission(resource, offers, kubelet::listForAdmission, pods, admissionLimit);
+    var service = new ResourceService(resource, offers, admission, work::raise);
+    return new Endpoint(resource, directory, service, sockets);
+  }
+
+  private void offersChanged() {
+    offers.all().forEach(offer -> serve(offer.resource()));
+    endpoints.values().forEach(endpoint -> endpoint.service().publish());
+  }
+
+  private Duration register() throws InterruptedException {
+    var due =
+        endpoints.values().stream()
+            .filter(each -> each.needsRegistration() || drifted.contains(each.resource()))
+            .sorted(Comparator.comparing(each -> each.service().devices().isEmpty()))
+            .toList();
+    if (due.isEmpty()) return registered() ? COMPARE : WATCH_SOCKET;
+    // The kubelet clears the directory before it listens, so ours are safe once it answers.
+    var socket = directory.resolve("kubelet.sock");
+    if (!UnixSockets.answers(socket)) return WATCH_SOCKET;
+    var channel = sockets.dial(socket);
+    try {
+      for (var endpoint : due) {
+        endpoint.register(channel);
+        drifted.remove(endpoint.resource());
+      }
+    } finally {
+      channel.shutdownNow();
+    }
+    LOG.info("registered {} resource names with the kubelet", due.size());
+    return WATCH_SOCKET;
+  }
+
+  /** Another plugin that registers one of our names replaces our list without telling us. */
+  private Duration compare() throws InterruptedException {
+    var allocatable = kubelet.allocatable();
+    for (var endpoint : endpoints.values()) {
+      if (endpoint.drifted(allocatable.getOrDefault(endpoint.resource(), Set.of()))) {
+        LOG.warn("the kubelet's list for {} is not ours; registering again", endpoint.resource());
+        drifted.add(endpoint.resource());
+        work.raise();
+      }
+    }
+    return COMPARE;
+  }
+
+  @Override
+  public void close() throws IOException {
+    loops.forEach(Loop::close);
+    endpoints.values().forEach(Endpoint::close);
+    lock.close();
+  }
+}

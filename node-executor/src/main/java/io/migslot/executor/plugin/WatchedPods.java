@@ -1,0 +1,36 @@
+package io.migslot.executor.plugin;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.core.control.Watched;
+import java.util.Optional;
+
+/** This node's pods, from a watch and from the API server itself. */
+public final class WatchedPods implements NodePods, AutoCloseable {
+  private final KubernetesClient client;
+  private final Watched<Pod> pods;
+
+  public WatchedPods(KubernetesClient client, String node) {
+    this.client = client;
+    pods = new Watched<>(client.pods().inAnyNamespace().withField("spec.nodeName", node), _ -> {});
+  }
+
+  public void start() {
+    pods.start();
+  }
+
+  @Override
+  public Optional<Pod> cached(String namespace, String name) {
+    return pods.get(namespace, name);
+  }
+
+  @Override
+  public Optional<Pod> current(String namespace, String name) {
+    return Optional.ofNullable(client.pods().inNamespace(namespace).withName(name).get());
+  }
+
+  @Override
+  public void close() {
+    pods.close();
+  }
+}
