@@ -1,0 +1,207 @@
+package io.migslot.placement.extender;
+
+import io.fabric8.kubernetes.api.model.BindingBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.migslot.core.Names;
+import io.migslot.core.Reason;
+import io.migslot.core.control.Conflicts;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
+import io.migslot.core.crd.GpuAttachment;
+import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.InvalidRequestException;
+import io.migslot.core.request.RequestParser;
+import io.migslot.placement.ledger.Ledger;
+import io.migslot.placement.planner.Assignment;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.Work;
+import io.migslot.placement.state.NodeRoom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One attempt to bind a pod to a node. Each step plans afresh, and the pod's own booking is the
+ * cheapest plan while it is sound. So a GPU that fails is left for another without a bind error,
+ * which would cost seconds of back-off.
+ */
+final class BindAttempt {
+  sealed interface Progress {
+    record Bound() implements Progress {}
+
+    record Awaiting(String what) implements Progress {}
+
+    record Failed(String why) implements Progress {}
+  }
+
+  private final Binder.Parts parts;
+  private final PodRef ref;
+  private final String node;
+  private final String id = Ledger.token();
+  private final Set<String> awaitedAttachments = new HashSet<>();
+  private Set<Assignment> booked = Set.of();
+  private Work work = Work.UNMANAGED;
+
+  BindAttempt(Binder.Parts parts, PodRef ref, String node) {
+    this.parts = parts;
+    this.ref = ref;
+    this.node = node;
+  }
+
+  Progress advance() {
+    var pod = parts.cluster().pod(ref).orElse(null);
+    if (pod == null && ref.fetch(parts.client()).isPresent()) {
+      return new Progress.Awaiting("the watch to show the pod");
+    }
+    if (pod == null || pod.getMetadata().getDeletionTimestamp() != null) {
+      return new Progress.Failed("migslot: the pod is deleted");
+    }
+    var boundTo = Pods.node(pod);
+    if (boundTo.isPresent()) {
+      return boundTo.get().equals(node)
+          ? new Progress.Bound()
+          : new Progress.Failed("migslot: the pod is bound to " + boundTo.get());
+    }
+    try {
+      var request = RequestParser.parse(Pods.tree(pod));
+      return switch (parts.placer().claim(ref, request, List.of(node)).decision()) {
+        case Decision.Wait wait -> giveWay(wait);
+        case Decision.Place place ->
+            place.needsFabric() ? attach(place) : book(pod, request, place);
+      };
+    } catch (InvalidRequestException e) {
+      return giveWay(NodeFilter.invalid(e));
+    }
+  }
+
+  private Progress giveWay(Decision.Wait wait) {
+    parts.reporter().waiting(ref, wait);
+    if (!parts.ledger().book(ref, id, List.of())) return new Progress.Awaiting("the ledger");
+    booked = Set.of();
+    return wait.reason() == Reason.RELEASING
+        ? new Progress.Awaiting("a slot to be released")
+        : new Progress.Failed(wait.refusal());
+  }
+
+  private Progress attach(Decision.Place place) {
+    var cluster = parts.cluster();
+    var wait =
+        new Decision.Wait(
+            Reason.ATTACHING, "no attached GPU has room, so one is being attached to " + node);
+    for (var assignment : place.assignments()) {
+      var name = assignment.board();
+      if (cluster.gpus().get(name).isPresent()) continue;
+      awaitedAttachments.add(name);
+      var attachment = cluster.attachments().get(name);
+      if (attachment.isEmpty()) {
+        cluster
+            .nodes()
+            .get(node)
+            .flatMap(target -> parts.stock().view().request(name, target))
+            .ifPresent(request -> Conflicts.createIfAbsent(parts.client(), request));
+      }
+      wait = attachment.flatMap(BindAttempt::problem).orElse(wait);
+    }
+    parts.reporter().waiting(ref, wait);
+    return new Progress.Awaiting("a GPU from the fabric");
+  }
+
+  private static Optional<Decision.Wait> problem(GpuAttachment attachment) {
+    var status = attachment.progress();
+    return Stream.of(Reason.FABRIC_BUSY, Reason.FABRIC_UNAVAILABLE)
+        .filter(reason -> reason.code().equals(status.reason()))
+        .findFirst()
+        .map(reason -> new Decision.Wait(reason, String.valueOf(status.message())));
+  }
+
+  private Progress book(Pod pod, GpuRequest request, Decision.Place place) {
+    if (!parts.ledger().book(ref, id, place.assignments()))
+      return new Progress.Awaiting("the ledger");
+    if (!booked.equals(Set.copyOf(place.assignments()))) {
+      booked = Set.copyOf(place.assignments());
+      work = onNewGpu(place) ? Work.ATTACHED : place.cost().work();
+      parts.reporter().step(ref, "SlotBooked", describe(place));
+    }
+    return parts
+        .ledger()
+        .readyDevices(ref, node)
+        .filter(
+            devices -> devices.size() == booked.size() && devices.containsAll(request.migPins()))
+        .map(devices -> finish(pod, devices))
+        .orElse(new Progress.Awaiting("the executor of " + node));
+  }
+
+  private boolean onNewGpu(Decision.Place place) {
+    return awaitedAttachments.stream()
+        .flatMap(name -> parts.cluster().attachments().get(name).stream())
+        .anyMatch(
+            each ->
+                place.assignments().stream()
+                    .anyMatch(a -> a.board().equals(each.progress().gpu())));
+  }
+
+  private String describe(Decision.Place place) {
+    var slots =
+        place.assignments().stream()
+            .map(
+                each ->
+                    "%s at offset %d of %s"
+                        .formatted(each.profile(), each.span().start(), each.board()))
+            .collect(Collectors.joining(", "));
+    var next =
+        switch (work) {
+          case KEPT, REUSED, UNMANAGED -> "it needs no cut";
+          case CUT -> "cutting it";
+          case RECUT -> "replacing free instances with it";
+          case MODE_CHANGE -> "changing that GPU's MIG mode first";
+          case ARRIVING, ATTACHED -> "preparing the GPU just attached";
+        };
+    return "booked " + slots + " on " + node + "; " + next;
+  }
+
+  private Progress finish(Pod pod, List<String> devices) {
+    var cluster = parts.cluster();
+    var objection =
+        cluster
+            .nodes()
+            .get(node)
+            .flatMap(target -> NodeRoom.objection(pod, target, cluster.podsOn(node)));
+    if (objection.isPresent()) {
+      var wait = new Decision.Wait(Reason.NODE_CHANGED, objection.get());
+      parts.reporter().waiting(ref, wait);
+      return new Progress.Failed(wait.refusal());
+    }
+    var binding =
+        new BindingBuilder()
+            .withNewMetadata()
+            .withNamespace(ref.namespace())
+            .withName(ref.name())
+            .withUid(ref.uid())
+            .withAnnotations(
+                devices.isEmpty() ? Map.of() : Map.of(Names.DEVICES, String.join(",", devices)))
+            .endMetadata()
+            .withNewTarget()
+            .withKind("Node")
+            .withName(node)
+            .endTarget()
+            .build();
+    if (!devices.isEmpty()) {
+      parts
+          .reporter()
+          .step(ref, "SlotReady", "the kubelet of " + node + " has " + String.join(", ", devices));
+    }
+    var began = parts.reporter().began(ref);
+    parts
+        .client()
+        .raw(
+            "/api/v1/namespaces/%s/pods/%s/binding".formatted(ref.namespace(), ref.name()),
+            "POST",
+            binding);
+    parts.reporter().placed(ref, work, began);
+    return new Progress.Bound();
+  }
+}

@@ -1,0 +1,91 @@
+package io.migslot.placement.extender;
+
+import io.migslot.core.Reason;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.InvalidRequestException;
+import io.migslot.core.request.RequestParser;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.report.Reporter;
+import io.migslot.placement.state.Placer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** Answers the scheduler's filter and preempt calls. Cheap: no call leaves the process. */
+public final class NodeFilter {
+  /** The nodes to go on with, and why not the others. */
+  record Answer(List<String> nodes, Map<String, String> refusals) {}
+
+  private final Placer placer;
+  private final Retrier retrier;
+  private final Reporter reporter;
+
+  public NodeFilter(Placer placer, Retrier retrier, Reporter reporter) {
+    this.placer = placer;
+    this.retrier = retrier;
+    this.reporter = reporter;
+  }
+
+  Answer filter(PodRef ref, JsonNode pod, List<String> nodes) {
+    retrier.forget(ref);
+    GpuRequest request;
+    try {
+      request = RequestParser.parse(pod);
+    } catch (InvalidRequestException e) {
+      var wait = invalid(e);
+      reporter.waiting(ref, wait);
+      return new Answer(
+          List.of(),
+          nodes.stream().distinct().collect(Collectors.toMap(node -> node, _ -> wait.refusal())));
+    }
+    var choice = placer.claim(ref, request, nodes);
+    var refusals = new TreeMap<String, String>();
+    choice.refusals().forEach((node, wait) -> refusals.put(node, wait.refusal()));
+    return switch (choice.decision()) {
+      case Decision.Wait wait -> {
+        reporter.waiting(ref, wait);
+        retrier.refused(ref, request, nodes, wait.reason());
+        yield new Answer(List.of(), refusals);
+      }
+      case Decision.Place best -> {
+        reporter.planned(ref);
+        // The scheduler scores only if it is left a choice, and bind plans again on its node.
+        var offered =
+            hasPreferences(pod) || best.assignments().isEmpty() ? choice.cheapest() : List.of(best);
+        yield new Answer(offered.stream().map(Decision.Place::node).toList(), refusals);
+      }
+    };
+  }
+
+  /**
+   * Whether evicting these pods would let the node serve this one. If not, none must be evicted.
+   */
+  boolean worthEvicting(PodRef ref, JsonNode pod, String node, Set<String> victimUids) {
+    try {
+      return switch (placer
+          .preview(ref, RequestParser.parse(pod), List.of(node), victimUids)
+          .decision()) {
+        case Decision.Place _ -> true;
+        case Decision.Wait wait -> wait.reason() == Reason.RELEASING;
+      };
+    } catch (InvalidRequestException e) {
+      return false;
+    }
+  }
+
+  static Decision.Wait invalid(InvalidRequestException e) {
+    return new Decision.Wait(Reason.INVALID_REQUEST, String.valueOf(e.getMessage()));
+  }
+
+  private static boolean hasPreferences(JsonNode pod) {
+    return !pod.at("/spec/topologySpreadConstraints").isEmpty()
+        || pod.at("/spec/affinity")
+            .valueStream()
+            .anyMatch(
+                kind -> !kind.path("preferredDuringSchedulingIgnoredDuringExecution").isEmpty());
+  }
+}

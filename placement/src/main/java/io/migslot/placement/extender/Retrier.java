@@ -1,0 +1,149 @@
+package io.migslot.placement.extender;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.migslot.core.Reason;
+import io.migslot.core.Text;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
+import io.migslot.core.request.GpuRequest;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.report.Reporter;
+import io.migslot.placement.state.ClusterState;
+import io.migslot.placement.state.Placer;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Sends refused pods back to the scheduler when their answer would change. The scheduler does not
+ * watch Gpu objects, but it retries a pod whose annotations change.
+ */
+public final class Retrier {
+  private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
+  private static final String RETRY = "migslot.io/retry";
+  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration FIRST_REPEAT = Duration.ofSeconds(2);
+  private static final Duration LAST_REPEAT = Duration.ofMinutes(5);
+
+  /** The scheduler may no longer ask us at all, so repeated prompts back off. */
+  private record Refusal(
+      GpuRequest request,
+      List<String> nodes,
+      Reason reason,
+      Instant promptAfter,
+      Duration repeat) {}
+
+  private final KubernetesClient client;
+  private final ClusterState cluster;
+  private final Placer placer;
+  private final Reporter reporter;
+  private final InstantSource clock;
+  private final Map<PodRef, Refusal> refused = new ConcurrentHashMap<>();
+  private boolean started;
+
+  public Retrier(
+      KubernetesClient client,
+      ClusterState cluster,
+      Placer placer,
+      Reporter reporter,
+      InstantSource clock) {
+    this.client = client;
+    this.cluster = cluster;
+    this.placer = placer;
+    this.reporter = reporter;
+    this.clock = clock;
+  }
+
+  void refused(PodRef pod, GpuRequest request, List<String> nodes, Reason reason) {
+    refused.put(pod, new Refusal(request, nodes, reason, Instant.MIN, FIRST_REPEAT));
+    // What it waits for may have come between the plan and now.
+    cluster.changes().raise();
+  }
+
+  void forget(PodRef pod) {
+    refused.remove(pod);
+  }
+
+  public Duration pass() {
+    if (!started) {
+      // An earlier process refused these, and its memory of why went with it.
+      cluster.pods().list().stream().filter(Retrier::pending).map(PodRef::of).forEach(this::prompt);
+      started = true;
+    }
+    var known = new HashSet<>(reporter.known());
+    known.addAll(refused.keySet());
+    var waiting = new ArrayList<Pod>();
+    for (var ref : known) {
+      var pod = cluster.pod(ref).or(() -> ref.fetch(client)).filter(Retrier::pending);
+      pod.ifPresent(waiting::add);
+      if (pod.isEmpty()) drop(ref);
+    }
+    waiting.sort(
+        Comparator.comparingLong(
+                (Pod pod) -> -(long) requireNonNullElse(pod.getSpec().getPriority(), 0))
+            .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()));
+    waiting.forEach(pod -> reconsider(PodRef.of(pod)));
+    return TICK;
+  }
+
+  private void drop(PodRef ref) {
+    refused.remove(ref);
+    reporter.forget(ref);
+    placer.forget(ref);
+  }
+
+  private void reconsider(PodRef pod) {
+    var last = refused.get(pod);
+    var now = clock.instant();
+    if (last == null || now.isBefore(last.promptAfter())) return;
+    var decision = placer.preview(pod, last.request(), last.nodes(), Set.of()).decision();
+    if (decision instanceof Decision.Wait wait
+        // Each retry lengthens the scheduler's back-off, so one is not spent on a passing state.
+        && (wait.reason() == last.reason() || wait.reason() == Reason.RELEASING)) {
+      return;
+    }
+    prompt(pod);
+    var repeat = Collections.min(List.of(last.repeat().multipliedBy(2), LAST_REPEAT));
+    refused.replace(
+        pod,
+        last,
+        new Refusal(last.request(), last.nodes(), last.reason(), now.plus(last.repeat()), repeat));
+  }
+
+  private void prompt(PodRef pod) {
+    var patch =
+        Map.of("metadata", Map.of("annotations", Map.of(RETRY, clock.instant().toString())));
+    try {
+      client
+          .pods()
+          .inNamespace(pod.namespace())
+          .withName(pod.name())
+          .patch(
+              PatchContext.of(PatchType.JSON_MERGE), JsonMapper.shared().writeValueAsString(patch));
+    } catch (KubernetesClientException e) {
+      // One pod that cannot be patched must not keep the others waiting.
+      LOG.warn("prompt a retry of {}: {}", pod, Text.line(e.getMessage(), 300));
+    }
+  }
+
+  private static boolean pending(Pod pod) {
+    return ClusterState.ours(pod) && Pods.node(pod).isEmpty() && !Pods.terminal(pod);
+  }
+}

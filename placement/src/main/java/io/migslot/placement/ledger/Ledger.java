@@ -1,0 +1,97 @@
+package io.migslot.placement.ledger;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.migslot.core.control.Conflicts;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.Slot;
+import io.migslot.placement.planner.Assignment;
+import io.migslot.placement.state.ClusterState;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Writes the slots of Gpu objects, always by compare-and-swap. Thread-safe. */
+public final class Ledger {
+  private final KubernetesClient client;
+  private final ClusterState cluster;
+  private final InstantSource clock;
+
+  public Ledger(KubernetesClient client, ClusterState cluster, InstantSource clock) {
+    this.client = client;
+    this.cluster = cluster;
+    this.clock = clock;
+  }
+
+  /**
+   * Makes these assignments the pod's only slots, GPU by GPU in name order. Safe to repeat, and
+   * writes nothing then. What a partial booking leaves is released by the next call.
+   *
+   * @return false if another write got in first, so that the pod must be planned again
+   */
+  public boolean book(PodRef pod, String attempt, List<Assignment> assignments) {
+    var byGpu = assignments.stream().collect(Collectors.groupingBy(Assignment::board));
+    var names = new TreeSet<>(byGpu.keySet());
+    holding(pod).forEach(gpu -> names.add(gpu.name()));
+    for (var name : names) {
+      var gpu = cluster.gpus().get(name).orElse(null);
+      var status = gpu == null ? null : gpu.reported().orElse(null);
+      if (gpu == null || status == null) return false;
+      var slots =
+          SlotBook.book(
+              gpu.getSpec().slots(),
+              status.geometry(),
+              pod,
+              attempt,
+              byGpu.getOrDefault(name, List.of()),
+              Ledger::token,
+              clock.instant());
+      if (slots.isEmpty() || !write(gpu, slots.get())) return false;
+    }
+    return true;
+  }
+
+  /**
+   * The UUIDs of the pod's slots on this node, once the executor has answered for every one. A slot
+   * still being released counts as unanswered, or the kubelet could give it to the pod.
+   */
+  public Optional<List<String>> readyDevices(PodRef pod, String node) {
+    var devices = new TreeSet<String>();
+    for (var gpu : holding(pod)) {
+      if (!gpu.getSpec().node().equals(node)) continue;
+      for (var slot : gpu.getSpec().slots()) {
+        if (!slot.heldBy(pod.uid())) continue;
+        var device = gpu.readyDevice(slot);
+        if (device.isEmpty() || !slot.keptBy(pod.uid())) return Optional.empty();
+        devices.add(device.get());
+      }
+    }
+    return Optional.of(List.copyOf(devices));
+  }
+
+  /** A short value that does not repeat. */
+  public static String token() {
+    return UUID.randomUUID().toString().substring(24);
+  }
+
+  boolean write(Gpu gpu, List<Slot> slots) {
+    if (slots.equals(gpu.getSpec().slots())) return true;
+    try {
+      cluster.gpus().wrote(client.resource(gpu.withSlots(slots)).update());
+      return true;
+    } catch (KubernetesClientException e) {
+      if (Conflicts.lost(e)) return false;
+      throw e;
+    }
+  }
+
+  private List<Gpu> holding(PodRef pod) {
+    return cluster.gpus().list().stream()
+        .filter(gpu -> gpu.getSpec().slots().stream().anyMatch(slot -> slot.heldBy(pod.uid())))
+        .toList();
+  }
+}

@@ -1,0 +1,75 @@
+package io.migslot.placement.ledger;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
+import io.migslot.core.crd.Slot;
+import io.migslot.placement.state.ClusterState;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Takes slots back from pods that have ended. It only asks: a slot is free once the executor, which
+ * sees the node's processes, has agreed.
+ */
+public final class Releaser {
+  private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** How long a pod that is not bound keeps its slots between attempts to bind it. */
+  private static final Duration BETWEEN_ATTEMPTS = Duration.ofMinutes(1);
+
+  private final KubernetesClient client;
+  private final ClusterState cluster;
+  private final Ledger ledger;
+  private final Predicate<PodRef> beingBound;
+  private final InstantSource clock;
+  private Map<String, Instant> unattendedSince = Map.of();
+
+  public Releaser(
+      KubernetesClient client,
+      ClusterState cluster,
+      Ledger ledger,
+      Predicate<PodRef> beingBound,
+      InstantSource clock) {
+    this.client = client;
+    this.cluster = cluster;
+    this.ledger = ledger;
+    this.beingBound = beingBound;
+    this.clock = clock;
+  }
+
+  /** A write that loses to another is made again when the watch shows that other. */
+  public Duration pass() {
+    var unattended = new HashMap<String, Instant>();
+    var now = clock.instant();
+    for (var gpu : cluster.gpus().list()) {
+      var slots = new ArrayList<>(SlotBook.settle(gpu));
+      slots.replaceAll(
+          slot ->
+              due(slot, gpu.getSpec().node(), unattended) ? SlotBook.releasing(slot, now) : slot);
+      ledger.write(gpu, slots);
+    }
+    unattendedSince = unattended;
+    return TICK;
+  }
+
+  private boolean due(Slot slot, String node, Map<String, Instant> unattended) {
+    var holder = slot.holder();
+    if (holder == null || holder.releasingSince() != null) return false;
+    var ref = PodRef.of(holder);
+    // A pod that the cache lacks may only be newer than the cache.
+    var pod = cluster.pod(ref).or(() -> ref.fetch(client)).orElse(null);
+    if (pod == null || Pods.terminal(pod)) return true;
+    var boundTo = Pods.node(pod);
+    if (boundTo.isPresent()) return !boundTo.get().equals(node);
+    if (beingBound.test(ref)) return false;
+    var since = unattendedSince.getOrDefault(holder.booking(), clock.instant());
+    unattended.put(holder.booking(), since);
+    return clock.instant().isAfter(since.plus(BETWEEN_ATTEMPTS));
+  }
+}

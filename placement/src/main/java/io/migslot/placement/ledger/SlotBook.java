@@ -1,0 +1,134 @@
+package io.migslot.placement.ledger;
+
+import io.migslot.core.control.PodRef;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.Slot;
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Layout;
+import io.migslot.placement.planner.Assignment;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The edits that placement makes to one GPU's slots. Pure. */
+final class SlotBook {
+  private SlotBook() {}
+
+  /**
+   * Makes these assignments the pod's only slots on this GPU. A free slot is reused where it is the
+   * same, and marked for removal where it is in the way.
+   *
+   * @param attempt differs for each attempt to bind, so that an old answer binds nothing
+   * @return empty if a place is taken, or is not legal
+   */
+  static Optional<List<Slot>> book(
+      List<Slot> before,
+      GpuModel model,
+      PodRef pod,
+      String attempt,
+      List<Assignment> assignments,
+      Supplier<String> newId,
+      Instant now) {
+    var slots = new ArrayList<>(before);
+    slots.replaceAll(
+        slot ->
+            slot.keptBy(pod.uid()) && assignments.stream().noneMatch(each -> bookedAs(slot, each))
+                ? releasing(slot, now)
+                : slot);
+    for (var assignment : assignments) {
+      var slot =
+          slots.stream()
+              .filter(
+                  each ->
+                      each.keptBy(pod.uid())
+                          ? bookedAs(each, assignment)
+                          : freeAs(each, assignment))
+              .findFirst()
+              .orElseGet(
+                  () ->
+                      new Slot(
+                          newId.get(),
+                          assignment.profile(),
+                          assignment.span().start(),
+                          null,
+                          false));
+      int index = slots.indexOf(slot);
+      if (slot.holder() == null && !fits(slot, model, held(slots, model))) return Optional.empty();
+      var booked =
+          slot.withHolder(
+              new Slot.Holder(
+                  pod.uid(),
+                  pod.namespace(),
+                  pod.name(),
+                  assignment.resource(),
+                  attempt + "." + slot.id(),
+                  null));
+      if (index < 0) slots.add(booked);
+      else slots.set(index, booked);
+    }
+    return Optional.of(assignments.isEmpty() ? slots : displaceFree(slots, model));
+  }
+
+  static Slot releasing(Slot slot, Instant now) {
+    var holder = slot.holder();
+    return holder == null || holder.releasingSince() != null
+        ? slot
+        : slot.withHolder(holder.releasing(now));
+  }
+
+  /** Frees what the executor has released, and drops free slots that have no instance. */
+  static List<Slot> settle(Gpu gpu) {
+    return gpu.getSpec().slots().stream()
+        .filter(slot -> slot.holder() != null || !gpu.answered() || gpu.instance(slot).isPresent())
+        .map(slot -> gpu.released(slot) ? slot.withHolder(null) : slot)
+        .toList();
+  }
+
+  private static List<Slot> displaceFree(List<Slot> slots, GpuModel model) {
+    var layout = held(slots, model);
+    var result = new ArrayList<Slot>();
+    for (var slot : slots) {
+      if (slot.holder() != null || slot.remove()) {
+        result.add(slot);
+      } else if (fits(slot, model, layout)) {
+        layout = layout.with(model.profile(slot.profile()).orElseThrow(), slot.start());
+        result.add(slot);
+      } else {
+        result.add(slot.removed());
+      }
+    }
+    return result;
+  }
+
+  private static Layout held(List<Slot> slots, GpuModel model) {
+    return new Layout(
+        slots.stream()
+            .filter(slot -> slot.holder() != null)
+            .map(slot -> new Layout.Cut(slot.profile(), slot.span(model)))
+            .toList());
+  }
+
+  private static boolean fits(Slot slot, GpuModel model, Layout layout) {
+    return model
+        .profile(slot.profile())
+        .filter(profile -> layout.fits(profile, slot.start()))
+        .isPresent();
+  }
+
+  private static boolean bookedAs(Slot slot, Assignment assignment) {
+    var holder = slot.holder();
+    return holder != null
+        && holder.resource().equals(assignment.resource())
+        && samePlace(slot, assignment);
+  }
+
+  private static boolean freeAs(Slot slot, Assignment assignment) {
+    return slot.holder() == null && !slot.remove() && samePlace(slot, assignment);
+  }
+
+  private static boolean samePlace(Slot slot, Assignment assignment) {
+    return slot.profile().equals(assignment.profile()) && slot.start() == assignment.span().start();
+  }
+}

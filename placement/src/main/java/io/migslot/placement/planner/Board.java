@@ -1,0 +1,67 @@
+package io.migslot.placement.planner;
+
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Layout;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A GPU as the planner sees it.
+ *
+ * @param id the name of its Gpu or, until it is attached, of its GpuAttachment
+ * @param obstacle why it takes no new pod
+ */
+public record Board(
+    String id,
+    GpuModel model,
+    Stage stage,
+    boolean migOn,
+    List<Tenant> tenants,
+    Decision.@Nullable Wait obstacle) {
+  public enum Stage {
+    ATTACHED,
+    ARRIVING,
+    SPARE
+  }
+
+  public Board {
+    tenants = List.copyOf(tenants);
+  }
+
+  /** What cannot be moved out of the way. */
+  public Layout layout() {
+    return new Layout(
+        tenants.stream()
+            .filter(tenant -> tenant.state() != Tenant.State.IDLE)
+            .map(tenant -> new Layout.Cut(tenant.profile(), tenant.span()))
+            .toList());
+  }
+
+  /** A spare with something planned on it is as good as on its way. */
+  public Board with(Assignment assignment) {
+    var planned = Tenant.planned(assignment);
+    var others =
+        tenants.stream()
+            .filter(
+                tenant ->
+                    tenant.state() != Tenant.State.OWN || !tenant.span().equals(planned.span()));
+    return new Board(
+        id,
+        model,
+        stage == Stage.SPARE ? Stage.ARRIVING : stage,
+        migOn,
+        Stream.concat(others, Stream.of(planned)).toList(),
+        obstacle);
+  }
+
+  Board without(Predicate<Tenant> gone) {
+    return new Board(
+        id, model, stage, migOn, tenants.stream().filter(gone.negate()).toList(), obstacle);
+  }
+
+  Board unobstructed() {
+    return new Board(id, model, stage, migOn, tenants, null);
+  }
+}

@@ -1,0 +1,32 @@
+package io.migslot.placement.planner;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Orders choices: attach least, then wait least, then keep most room, then destroy least.
+ *
+ * @param work the slowest step
+ * @param roomLost see {@link Headroom}
+ */
+public record Cost(int attaches, Work work, int roomLost, int destroys) {
+  static final Cost NONE = new Cost(0, Work.KEPT, 0, 0);
+  static final Comparator<Cost> ORDER =
+      Comparator.comparingInt(Cost::attaches)
+          .thenComparingInt(cost -> cost.work().rank())
+          .thenComparingInt(Cost::roomLost)
+          .thenComparingInt(Cost::destroys);
+
+  static Cost of(Work work, int roomLost, int destroys) {
+    return new Cost(work == Work.ATTACHED ? 1 : 0, work, roomLost, destroys);
+  }
+
+  Cost plus(Cost other) {
+    return new Cost(
+        attaches + other.attaches,
+        Collections.max(List.of(work, other.work)),
+        roomLost + other.roomLost,
+        destroys + other.destroys);
+  }
+}

@@ -1,0 +1,38 @@
+package io.migslot.placement.planner;
+
+import io.migslot.core.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as the planner sees it.
+ *
+ * @param boards its GPUs, those on their way, and the spares that it may attach, in a fixed order
+ * @param advertised what is left of each resource that another device plugin provides
+ * @param onFabric whether GPUs can be attached to it at all
+ * @param noGrowth why it gets no GPU now, if that is not for want of spares
+ */
+public record NodeView(
+    String name,
+    Map<String, String> labels,
+    List<Board> boards,
+    Map<String, Long> advertised,
+    boolean onFabric,
+    Decision.@Nullable Wait noGrowth) {
+  public NodeView {
+    labels = Map.copyOf(labels);
+    boards = List.copyOf(boards);
+    advertised = Map.copyOf(advertised);
+  }
+
+  public static boolean managed(Map<String, String> labels) {
+    return "true".equals(labels.get(Names.MANAGED));
+  }
+
+  NodeView withBoards(UnaryOperator<Board> change) {
+    return new NodeView(
+        name, labels, boards.stream().map(change).toList(), advertised, onFabric, noGrowth);
+  }
+}

@@ -1,0 +1,64 @@
+package io.migslot.placement.planner;
+
+import io.migslot.core.Reason;
+import io.migslot.core.request.GpuRequest;
+import java.util.ArrayList;
+import java.util.Optional;
+
+/** Gives a pinned pod exactly the instances that it names, and never a substitute. */
+final class Pins {
+  private record Found(Board board, Tenant tenant) {}
+
+  private Pins() {}
+
+  static Decision place(GpuRequest request, NodeView node) {
+    var wishes = new Wishes(request, node);
+    // A named profile takes its pin first; nvidia.com/gpu takes any that is left.
+    var resources = new ArrayList<>(request.devices().reversed());
+    var assignments = new ArrayList<Assignment>();
+    var total = Cost.NONE;
+    for (var pin : request.migPins()) {
+      var found = find(node, pin).orElse(null);
+      if (found == null) return unknown(pin);
+      var board = found.board();
+      var tenant = found.tenant();
+      var profile = board.model().profile(tenant.profile()).orElse(null);
+      var resource =
+          resources.stream()
+              .filter(name -> profile != null && wishes.accepts(board, profile, name))
+              .findFirst();
+      if (profile == null || resource.isEmpty()) {
+        return new Decision.Wait(
+            Reason.PIN_MISMATCH,
+            "%s is a %s on %s, which is not what the pod asks for"
+                .formatted(pin, tenant.profile(), board.model().product()));
+      }
+      if (board.obstacle() != null) return board.obstacle();
+      boolean own = resource.get().equals(tenant.resource());
+      if (!own && !board.layout().fits(profile, tenant.span().start())) return held(pin, tenant);
+      resources.remove(resource.get());
+      assignments.add(new Assignment(board.id(), profile.name(), tenant.span(), resource.get()));
+      total = total.plus(own ? Cost.NONE : Cost.of(Work.REUSED, 0, 0));
+    }
+    return new Decision.Place(node.name(), assignments, total);
+  }
+
+  static Decision.Wait unknown(String pin) {
+    return new Decision.Wait(Reason.PIN_UNKNOWN, pin + " is on no node that the pod can use");
+  }
+
+  private static Decision.Wait held(String pin, Tenant tenant) {
+    var holder =
+        tenant.state() == Tenant.State.FOREIGN
+            ? " was not cut by migslot"
+            : " is held by another pod";
+    return new Decision.Wait(Reason.PIN_HELD, pin + holder);
+  }
+
+  private static Optional<Found> find(NodeView node, String uuid) {
+    return node.boards().stream()
+        .flatMap(board -> board.tenants().stream().map(tenant -> new Found(board, tenant)))
+        .filter(found -> uuid.equals(found.tenant().uuid()))
+        .findFirst();
+  }
+}

@@ -1,0 +1,71 @@
+package io.migslot.placement.planner;
+
+import io.migslot.core.Reason;
+import io.migslot.core.request.GpuRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+
+/** Chooses node, GPU and offset. Pure: the same request and nodes give the same answer. */
+public final class Planner {
+  private static final Decision.Wait RELEASING =
+      new Decision.Wait(Reason.RELEASING, "a pod that has just ended is giving up its instance");
+
+  private Planner() {}
+
+  public static Choice choose(GpuRequest request, List<NodeView> nodes) {
+    var places = new ArrayList<Decision.Place>();
+    var refusals = new TreeMap<String, Decision.Wait>();
+    for (var node : nodes) {
+      switch (place(request, node)) {
+        case Decision.Place place -> places.add(place);
+        case Decision.Wait wait -> refusals.put(node.name(), wait);
+      }
+    }
+    var best = places.stream().map(Decision.Place::cost).min(Cost.ORDER).orElse(Cost.NONE);
+    if (best.attaches() > 0 && refusals.containsValue(RELEASING)) {
+      places.forEach(place -> refusals.put(place.node(), RELEASING));
+      places.clear();
+    }
+    return new Choice(
+        places.stream().filter(place -> Cost.ORDER.compare(place.cost(), best) == 0).toList(),
+        refusals);
+  }
+
+  public static Decision place(GpuRequest request, NodeView node) {
+    boolean managed = NodeView.managed(node.labels());
+    var pin = request.migPins().isEmpty() ? request.gpuPin() : request.migPins().getFirst();
+    if (!managed && pin != null) return Pins.unknown(pin);
+    boolean served = managed && !request.devices().isEmpty();
+    if (!served && !request.selector().matches(node.name(), node.labels())) {
+      return new Decision.Wait(Reason.NO_MATCH, "the node's GPU labels do not match");
+    }
+    for (var count : request.counts().entrySet()) {
+      if (managed && GpuRequest.serves(count.getKey())) continue;
+      var left = node.advertised().get(count.getKey());
+      if (left == null)
+        return new Decision.Wait(Reason.NO_MATCH, "the node has no " + count.getKey());
+      if (left < count.getValue()) {
+        return new Decision.Wait(
+            Reason.FULL, "too few of the node's " + count.getKey() + " are free");
+      }
+    }
+    if (!served) return new Decision.Place(node.name(), List.of(), Cost.of(Work.UNMANAGED, 0, 0));
+    return request.migPins().isEmpty() ? pack(request, node) : Pins.place(request, node);
+  }
+
+  /**
+   * An attach is slow and takes a GPU from the pool, so a slot about to be free is worth a wait.
+   */
+  private static Decision pack(GpuRequest request, NodeView node) {
+    var now = Packer.pack(request, node);
+    int attaches = now.map(place -> place.cost().attaches()).orElse(Integer.MAX_VALUE);
+    if (attaches > 0) {
+      var soon = node.withBoards(board -> board.without(t -> t.state() == Tenant.State.LEAVING));
+      if (Packer.pack(request, soon).filter(p -> p.cost().attaches() < attaches).isPresent()) {
+        return RELEASING;
+      }
+    }
+    return now.isPresent() ? now.get() : Shortage.explain(request, node);
+  }
+}

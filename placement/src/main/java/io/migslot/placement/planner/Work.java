@@ -1,0 +1,27 @@
+package io.migslot.placement.planner;
+
+/** What it takes to give a pod a device. */
+public enum Work {
+  /** The pod has it booked already. */
+  KEPT(0),
+  /** Another plugin advertises it. */
+  UNMANAGED(1),
+  REUSED(1),
+  CUT(2),
+  /** Free instances are destroyed first. No dearer than a cut, so that packing decides. */
+  RECUT(2),
+  MODE_CHANGE(3),
+  /** It goes on a GPU that is being attached. */
+  ARRIVING(4),
+  ATTACHED(5);
+
+  private final int rank;
+
+  Work(int rank) {
+    this.rank = rank;
+  }
+
+  int rank() {
+    return rank;
+  }
+}

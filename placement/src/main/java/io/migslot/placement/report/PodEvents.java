@@ -1,0 +1,74 @@
+package io.migslot.placement.report;
+
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.migslot.core.Text;
+import io.migslot.core.control.PodRef;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes Events about pods, in order and in the background. Under overload it drops the oldest. */
+public final class PodEvents implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PodEvents.class);
+
+  private final KubernetesClient client;
+  private final InstantSource clock;
+  private final ExecutorService writer =
+      new ThreadPoolExecutor(
+          1,
+          1,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(4096),
+          new ThreadPoolExecutor.DiscardOldestPolicy());
+
+  public PodEvents(KubernetesClient client, InstantSource clock) {
+    this.client = client;
+    this.clock = clock;
+  }
+
+  void record(PodRef pod, boolean warning, String reason, String message) {
+    var now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
+    var event =
+        new EventBuilder()
+            .withNewMetadata()
+            .withNamespace(pod.namespace())
+            .withGenerateName("migslot-")
+            .endMetadata()
+            .withNewInvolvedObject()
+            .withApiVersion("v1")
+            .withKind("Pod")
+            .withNamespace(pod.namespace())
+            .withName(pod.name())
+            .withUid(pod.uid())
+            .endInvolvedObject()
+            .withNewSource("migslot", null)
+            .withType(warning ? "Warning" : "Normal")
+            .withReason(reason)
+            .withMessage(Text.line(message, 1000))
+            .withCount(1)
+            .withFirstTimestamp(now)
+            .withLastTimestamp(now)
+            .build();
+    writer.execute(
+        () -> {
+          try {
+            client.resource(event).create();
+          } catch (KubernetesClientException e) {
+            LOG.warn("write an Event for {}: {}", pod, Text.line(e.getMessage(), 300));
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    writer.shutdownNow();
+  }
+}

@@ -1,0 +1,90 @@
+package io.migslot.placement.state;
+
+import io.migslot.core.Reason;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuStatus;
+import io.migslot.core.crd.Slot;
+import io.migslot.core.geometry.Layout;
+import io.migslot.core.geometry.Span;
+import io.migslot.placement.planner.Board;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.Tenant;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Turns ledger entries into the planner's boards. */
+final class Boards {
+  /** Past this, a holder that has ended may have left a process behind, and is not waited for. */
+  private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(15);
+
+  /** How to read holders. */
+  record Viewpoint(String podUid, Set<String> evicted, Predicate<PodRef> ended, Instant now) {}
+
+  private Boards() {}
+
+  static Board of(Gpu gpu, GpuStatus status, Viewpoint view, Decision.@Nullable Wait nodeObstacle) {
+    var model = status.geometry();
+    var tenants = new ArrayList<Tenant>();
+    for (var slot : gpu.getSpec().slots()) {
+      var uuid = gpu.instance(slot).map(GpuStatus.Instance::uuid).orElse(null);
+      var holder = slot.holder();
+      if (holder == null && (slot.remove() || uuid == null)) continue;
+      var span = slot.span(model);
+      var state = holder == null ? Tenant.State.IDLE : state(holder, view);
+      if (state == Tenant.State.OWN
+          && gpu.instance(slot).isEmpty()
+          && blocked(slot, span, status)) {
+        state = Tenant.State.HELD;
+      }
+      var resource = state == Tenant.State.OWN && holder != null ? holder.resource() : null;
+      tenants.add(new Tenant(slot.profile(), span, state, uuid, resource));
+    }
+    for (var entry : status.instances()) {
+      if (entry.slot() != null) continue;
+      tenants.add(
+          new Tenant(entry.profile(), entry.span(), Tenant.State.FOREIGN, entry.uuid(), null));
+    }
+    return new Board(
+        gpu.name(),
+        model,
+        Board.Stage.ATTACHED,
+        status.migMode() == GpuStatus.MigMode.ENABLED,
+        tenants,
+        nodeObstacle != null ? nodeObstacle : obstacle(gpu, status));
+  }
+
+  private static Tenant.State state(Slot.Holder holder, Viewpoint view) {
+    if (view.evicted().contains(holder.uid())) return Tenant.State.IDLE;
+    var since = holder.releasingSince();
+    if (since != null) {
+      return view.now().isBefore(since.plus(RELEASE_PATIENCE))
+          ? Tenant.State.LEAVING
+          : Tenant.State.HELD;
+    }
+    if (holder.uid().equals(view.podUid())) return Tenant.State.OWN;
+    return view.ended().test(PodRef.of(holder)) ? Tenant.State.LEAVING : Tenant.State.HELD;
+  }
+
+  /** Someone else cut this place after we booked it, so the executor never will. */
+  private static boolean blocked(Slot slot, Span span, GpuStatus status) {
+    return status.instances().stream()
+        .filter(entry -> entry.slot() == null)
+        .anyMatch(e -> e.span().overlaps(span) || Layout.exclusive(e.profile(), slot.profile()));
+  }
+
+  private static Decision.@Nullable Wait obstacle(Gpu gpu, GpuStatus status) {
+    if (gpu.getSpec().unschedulable()) {
+      return new Decision.Wait(Reason.CORDONED, gpu.uuid() + " is cordoned");
+    }
+    var fault = status.fault();
+    if (fault == null) return null;
+    boolean pending = fault.reason().equals(Reason.MODE_PENDING.code());
+    return new Decision.Wait(
+        pending ? Reason.MODE_PENDING : Reason.UNHEALTHY, gpu.uuid() + ": " + fault.message());
+  }
+}

@@ -1,0 +1,99 @@
+package io.migslot.placement.state;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.core.Names;
+import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
+import io.migslot.core.control.Signal;
+import io.migslot.core.control.Watched;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuAttachment;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+
+/** Everything that placement watches. */
+public final class ClusterState implements AutoCloseable {
+  private final Signal changes = new Signal();
+  private final Watched<Gpu> gpus;
+  private final Watched<GpuAttachment> attachments;
+  private final Watched<Node> nodes;
+  private final Watched<Pod> pods;
+  private final Watched<Lease> leases;
+  private final Heartbeats heartbeats;
+
+  public ClusterState(KubernetesClient client, String namespace, InstantSource clock) {
+    heartbeats = new Heartbeats(clock);
+    gpus = new Watched<>(client.resources(Gpu.class), _ -> changes.raise());
+    attachments = new Watched<>(client.resources(GpuAttachment.class), _ -> changes.raise());
+    nodes = new Watched<>(client.nodes(), _ -> changes.raise());
+    pods =
+        new Watched<>(
+            client.pods().inAnyNamespace(),
+            pod -> {
+              if (ours(pod)) changes.raise();
+            });
+    leases = new Watched<>(client.leases().inNamespace(namespace), heartbeats::seen);
+  }
+
+  public void start() {
+    all().forEach(Watched::start);
+    leases.list().forEach(heartbeats::seen);
+  }
+
+  public static boolean ours(Pod pod) {
+    return Names.SCHEDULER.equals(pod.getSpec().getSchedulerName());
+  }
+
+  /** Raised when anything that a plan depends on may have changed, apart from the time. */
+  public Signal changes() {
+    return changes;
+  }
+
+  public Watched<Gpu> gpus() {
+    return gpus;
+  }
+
+  public Watched<GpuAttachment> attachments() {
+    return attachments;
+  }
+
+  public Watched<Node> nodes() {
+    return nodes;
+  }
+
+  public Watched<Pod> pods() {
+    return pods;
+  }
+
+  public Optional<Pod> pod(PodRef ref) {
+    return pods.get(ref.namespace(), ref.name()).filter(pod -> Pods.uid(pod).equals(ref.uid()));
+  }
+
+  public List<Gpu> gpusOf(String node) {
+    return gpus.list().stream().filter(gpu -> gpu.getSpec().node().equals(node)).toList();
+  }
+
+  /** The pods that take up room on a node. */
+  public List<Pod> podsOn(String node) {
+    return pods.list().stream()
+        .filter(pod -> node.equals(pod.getSpec().getNodeName()) && !Pods.terminal(pod))
+        .toList();
+  }
+
+  boolean executorAlive(String node) {
+    return heartbeats.alive(Names.executorLease(node));
+  }
+
+  private List<Watched<?>> all() {
+    return List.of(gpus, attachments, nodes, pods, leases);
+  }
+
+  @Override
+  public void close() {
+    all().forEach(Watched::close);
+  }
+}

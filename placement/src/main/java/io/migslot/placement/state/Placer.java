@@ -1,0 +1,91 @@
+package io.migslot.placement.state;
+
+import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
+import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.Selector;
+import io.migslot.placement.fabric.Stock;
+import io.migslot.placement.planner.Board;
+import io.migslot.placement.planner.Choice;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.Planner;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Runs the planner on the present state, one pod at a time, and remembers what it has promised.
+ * Thread-safe.
+ */
+public final class Placer {
+  /** The scheduler does not say when a pod fails between filter and bind. A bind renews it. */
+  private static final Duration ASSUMPTION_LIFE = Duration.ofSeconds(30);
+
+  private final ClusterState cluster;
+  private final Stock stock;
+  private final InstantSource clock;
+  private final Map<String, Assumption> assumed = new HashMap<>();
+
+  public Placer(ClusterState cluster, Stock stock, InstantSource clock) {
+    this.cluster = cluster;
+    this.stock = stock;
+    this.clock = clock;
+  }
+
+  /** Plans, and holds the best placement for the pod in place of any earlier one. */
+  public synchronized Choice claim(PodRef pod, GpuRequest request, List<String> nodes) {
+    var choice = preview(pod, request, nodes, Set.of());
+    if (choice.decision() instanceof Decision.Place place) {
+      var expires = clock.instant().plus(ASSUMPTION_LIFE);
+      assumed.put(pod.uid(), new Assumption(pod, place, request.counts(), expires));
+    } else {
+      forget(pod);
+    }
+    return choice;
+  }
+
+  /** Plans as if the evicted pods were gone, and holds nothing. */
+  public synchronized Choice preview(
+      PodRef pod, GpuRequest request, List<String> nodes, Set<String> evictedUids) {
+    var snapshot = snapshot(pod.uid(), evictedUids);
+    return Planner.choose(
+        request,
+        nodes.stream()
+            .sorted()
+            .flatMap(name -> cluster.nodes().get(name).stream())
+            .map(node -> snapshot.view(node, request))
+            .toList());
+  }
+
+  /** The attached GPUs that can take a pod now. */
+  public synchronized List<Board> usableBoards() {
+    var snapshot = snapshot("", Set.of());
+    var nothing = new GpuRequest(Map.of(), Selector.ANY, List.of(), null);
+    return cluster.nodes().list().stream()
+        .flatMap(node -> snapshot.view(node, nothing).boards().stream())
+        .filter(board -> board.stage() == Board.Stage.ATTACHED && board.obstacle() == null)
+        .toList();
+  }
+
+  public synchronized void forget(PodRef pod) {
+    if (assumed.remove(pod.uid()) != null) cluster.changes().raise();
+  }
+
+  private Snapshot snapshot(String podUid, Set<String> evictedUids) {
+    var now = clock.instant();
+    assumed.values().removeIf(each -> now.isAfter(each.expires()) || bound(each.pod()));
+    var viewpoint =
+        new Boards.Viewpoint(
+            podUid, evictedUids, pod -> cluster.pod(pod).map(Pods::terminal).orElse(true), now);
+    var others =
+        assumed.values().stream().filter(each -> !each.pod().uid().equals(podUid)).toList();
+    return new Snapshot(cluster, stock.view(), viewpoint, others);
+  }
+
+  private boolean bound(PodRef pod) {
+    return cluster.pod(pod).flatMap(Pods::node).isPresent();
+  }
+}
