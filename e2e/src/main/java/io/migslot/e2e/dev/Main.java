@@ -4,6 +4,7 @@ import io.migslot.e2e.cluster.Cluster;
 import io.migslot.e2e.cluster.ClusterException;
 import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.cluster.FleetFile;
+import io.migslot.e2e.demo.Demo;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -20,6 +21,7 @@ public final class Main {
       try (var cluster = Cluster.start(fleet, runDir)) {
         switch (args[0]) {
           case "up" -> new Supervisor(cluster).serve(runDir);
+          case "demo" -> Demo.run(cluster, System.out);
           default -> throw new IllegalArgumentException("no such mode: " + args[0]);
         }
       }

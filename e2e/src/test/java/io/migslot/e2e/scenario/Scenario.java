@@ -1,0 +1,190 @@
+package io.migslot.e2e.scenario;
+
+import static io.migslot.e2e.cluster.Component.KUBELET;
+import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
+import static io.migslot.e2e.cluster.Component.PLACEMENT;
+import static io.migslot.e2e.cluster.Component.WEBHOOK;
+import static io.migslot.e2e.workload.Eventually.eventually;
+import static io.migslot.e2e.workload.Workload.Life.FINISHES;
+import static io.migslot.e2e.workload.Workload.nameless;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.migslot.core.Reason;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuAttachment;
+import io.migslot.core.crd.Slot;
+import io.migslot.e2e.cluster.Cluster;
+import io.migslot.e2e.cluster.Component;
+import io.migslot.e2e.cluster.Fleet;
+import io.migslot.e2e.cluster.SharedCluster;
+import io.migslot.e2e.driver.SimDriver;
+import io.migslot.e2e.driver.SimGpu;
+import io.migslot.e2e.workload.PodHandle;
+import io.migslot.e2e.workload.Workload;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** What every scenario shares: one cluster, put back to a known fleet before each. */
+@ExtendWith(SharedCluster.class)
+abstract class Scenario {
+  static final String A = "gpu-a";
+  static final String B = "gpu-b";
+  static final String GPU = "nvidia.com/gpu";
+  static final String CUT = "nvmlDeviceCreateGpuInstanceWithPlacement";
+
+  /** One A100 on gpu-a is the only one to be had. */
+  static final Fleet ONE_A100 = fleet(List.of(Fleet.A100), List.of(), List.of());
+
+  Cluster cluster;
+  KubernetesClient client;
+  SimDriver driver;
+
+  @BeforeEach
+  void join(Cluster shared) {
+    cluster = shared;
+    client = shared.client();
+    driver = shared.driver(A);
+  }
+
+  /** Whatever the scenario did, no slot may be leaked and no busy instance attacked. */
+  @AfterEach
+  void leave() {
+    for (var node : List.of(A, B)) {
+      List.of(CUT, "nvmlDeviceSetMigMode", "nvmlGpuInstanceCreateComputeInstance")
+          .forEach(cluster.driver(node)::openGate);
+      for (var component : List.of(KUBELET, NODE_EXECUTOR)) {
+        cluster.resume(component, node);
+        cluster.start(component, node);
+      }
+      editNode(
+          node, each -> each.editSpec().withUnschedulable(false).withTaints(List.of()).endSpec());
+    }
+    List.of(WEBHOOK, PLACEMENT).forEach(component -> cluster.start(component, null));
+    client.pods().inAnyNamespace().withGracePeriod(1).delete();
+    eventually("all pods to go")
+        .until(() -> client.pods().inAnyNamespace().list().getItems().isEmpty());
+    eventually("all slots to be released").until(() -> holders().isEmpty());
+    assertThat(driver.log()).noneMatch(line -> line.contains("Destroy") && line.contains("IN_USE"));
+  }
+
+  static Fleet fleet(List<String> onA, List<String> onB, List<String> pool) {
+    return new Fleet(List.of(new Fleet.Node(A, onA, true), new Fleet.Node(B, onB, false)), pool);
+  }
+
+  void given(Fleet fleet) {
+    client.resources(GpuAttachment.class).delete();
+    cluster.refit(fleet);
+    var names =
+        Stream.of(A, B)
+            .flatMap(node -> cluster.driver(node).gpus().stream())
+            .map(gpu -> Gpu.nameOf(gpu.uuid()))
+            .collect(Collectors.toSet());
+    eventually("the ledger to show the new fleet")
+        .until(
+            () -> {
+              var gpus = gpus();
+              gpus.stream()
+                  .filter(gpu -> !names.contains(gpu.name()))
+                  .forEach(gpu -> client.resource(gpu).delete());
+              return gpus.size() == names.size()
+                  && gpus.stream().allMatch(gpu -> names.contains(gpu.name()) && gpu.answered());
+            });
+    eventually("placement to read the fabric")
+        .until(() -> metric(PLACEMENT, "migslot_fabric_spare_gpus") == fleet.pool().size());
+  }
+
+  PodHandle create(Workload workload) {
+    return PodHandle.create(cluster, workload);
+  }
+
+  /** Returns once the container runs and has been seen to have its own devices. */
+  PodHandle run(Workload workload) {
+    return running(create(workload));
+  }
+
+  PodHandle running(PodHandle pod) {
+    assertThat(pod.awaitRunning().sees())
+        .as(pod.name())
+        .isEqualTo(pod.reportedDevices())
+        .isNotEmpty();
+    return pod;
+  }
+
+  /** The pod is unbound, and both an Event and its condition give the reason. */
+  String refused(PodHandle pod, Reason reason) {
+    var message = pod.awaitEvent(reason.code());
+    eventually(pod.name() + " to be unschedulable for " + reason)
+        .untilAsserted(
+            () ->
+                assertThat(pod.get().getStatus().getConditions())
+                    .anySatisfy(
+                        condition ->
+                            assertThat(condition.getMessage())
+                                .contains("migslot " + reason.code())));
+    assertThat(pod.node()).isNull();
+    return message;
+  }
+
+  SimGpu firstGpu() {
+    return driver.gpus().getFirst();
+  }
+
+  List<Gpu> gpus() {
+    return client.resources(Gpu.class).list().getItems();
+  }
+
+  List<String> holders() {
+    return gpus().stream()
+        .flatMap(gpu -> gpu.getSpec().slots().stream())
+        .flatMap(slot -> Stream.ofNullable(slot.holder()))
+        .map(Slot.Holder::name)
+        .toList();
+  }
+
+  /** Leaves a free instance of ours behind, and returns its UUID. */
+  String freeInstance(String profile) {
+    var pod = create(nameless().selecting(profile, FINISHES)).awaitPhase("Succeeded");
+    eventually("its slot to be free").until(() -> !holders().contains(pod.name()));
+    return pod.sees();
+  }
+
+  void awaitBusy(int instances) {
+    eventually(instances + " busy instances")
+        .until(
+            () ->
+                driver.gpus().stream()
+                        .flatMap(gpu -> gpu.instances().stream())
+                        .filter(SimGpu.Instance::busy)
+                        .count()
+                    == instances);
+  }
+
+  void editNode(String name, Consumer<NodeBuilder> change) {
+    eventually("an edit of " + name)
+        .ignoreException(KubernetesClientException.class)
+        .untilAsserted(
+            () -> {
+              var node = new NodeBuilder(client.nodes().withName(name).require());
+              change.accept(node);
+              client.resource(node.build()).update();
+            });
+  }
+
+  /** The sum of the series that start with this text. */
+  double metric(Component component, String series) {
+    return cluster
+        .metrics(component, component == NODE_EXECUTOR ? A : null)
+        .lines()
+        .filter(line -> line.startsWith(series))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .sum();
+  }
+}
