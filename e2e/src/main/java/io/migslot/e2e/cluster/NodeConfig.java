@@ -66,6 +66,8 @@ record NodeConfig(Workspace workspace, int number) {
         kubeAPIBurst: 1000
         eventRecordQPS: 500
         eventBurst: 1000
+        # Nothing answers there, but without an address every pod gets a warning event.
+        clusterDNS: [10.96.0.10]
         # The rest keeps the kubelet from managing, or minding, the host.
         cgroupDriver: cgroupfs
         cgroupsPerQOS: false

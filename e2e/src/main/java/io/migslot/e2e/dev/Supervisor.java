@@ -7,6 +7,7 @@ import io.migslot.e2e.cluster.Cluster;
 import io.migslot.e2e.cluster.ClusterException;
 import io.migslot.e2e.cluster.Component;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -60,7 +61,7 @@ final class Supervisor {
       return "0\n" + run(request.getFirst(), request.subList(1, request.size()));
     } catch (IllegalArgumentException e) {
       return "2\ndev: " + e.getMessage() + "\n";
-    } catch (ClusterException e) {
+    } catch (ClusterException | UncheckedIOException e) {
       return "1\ndev: " + e.getMessage() + "\n";
     }
   }
