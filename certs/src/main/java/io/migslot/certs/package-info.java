@@ -1,0 +1,5 @@
+/** Certificates for the webhook. */
+@NullMarked
+package io.migslot.certs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The node executor. */
+@NullMarked
+package io.migslot.executor;
+
+import org.jspecify.annotations.NullMarked;

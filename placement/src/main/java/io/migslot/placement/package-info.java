@@ -1,0 +1,5 @@
+/** The placement service. */
+@NullMarked
+package io.migslot.placement;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Hands GPU pods to migslot's scheduler. */
+@NullMarked
+package io.migslot.webhook;
+
+import org.jspecify.annotations.NullMarked;
