@@ -32,6 +32,12 @@
     </dependency>
     <dependency>
       <groupId>io.migslot</groupId>
+      <artifactId>migslot-webhook</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.migslot</groupId>
       <artifactId>migslot-placement</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -88,14 +88,14 @@ public final class PodHandle {
         .getMessage();
   }
 
-  /** migslot's Events about the pod, oldest first. */
+  /** Placement's Events about the pod, oldest first. */
   public List<Event> events() {
     return cluster
         .client()
         .v1()
         .events()
         .inNamespace(created.getMetadata().getNamespace())
-        .withFields(Map.of("involvedObject.uid", uid(), "source", "migslot"))
+        .withFields(Map.of("involvedObject.uid", uid(), "source", "migslot-placement"))
         .list()
         .getItems()
         .stream()

@@ -60,10 +60,8 @@ abstract class Scenario {
     for (var node : List.of(A, B)) {
       List.of(CUT, "nvmlDeviceSetMigMode", "nvmlGpuInstanceCreateComputeInstance")
           .forEach(cluster.driver(node)::openGate);
-      for (var component : List.of(KUBELET, NODE_EXECUTOR)) {
-        cluster.resume(component, node);
-        cluster.start(component, node);
-      }
+      cluster.resume(KUBELET, node);
+      cluster.start(NODE_EXECUTOR, node);
       editNode(
           node, each -> each.editSpec().withUnschedulable(false).withTaints(List.of()).endSpec());
     }

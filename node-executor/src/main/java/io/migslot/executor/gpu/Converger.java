@@ -48,8 +48,9 @@ final class Converger {
         var step = Step.next(gpu.getSpec(), seen).orElse(null);
         if (step == null || setback.current().isPresent()) return new Result(gpu, seen);
         try {
-          if (step.equals(last)) throw new DriverException("no effect from " + step);
+          if (step.equals(last)) throw new DriverException(step.describe() + ": no effect");
           last = step;
+          LOG.info("{}: {}", uuid, step.describe());
           switch (step) {
             case Step.Destroy(var instance) -> write("destroy", () -> device.destroy(instance));
             case Step.Cut cut -> {
@@ -66,7 +67,7 @@ final class Converger {
             }
             case Step.Impossible(var message) -> throw new DriverException(message);
           }
-          LOG.info("{}: {}", uuid, step);
+
         } catch (DriverException e) {
           fail(Reason.UNHEALTHY, e.getMessage());
         }

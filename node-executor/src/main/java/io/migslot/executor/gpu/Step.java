@@ -19,6 +19,16 @@ sealed interface Step {
   /** The ledger asks for something that this GPU cannot be. */
   record Impossible(String message) implements Step {}
 
+  default String describe() {
+    return switch (this) {
+      case Destroy(var instance) ->
+          "destroy %s at %d".formatted(instance.profile(), instance.span().start());
+      case SetMode(boolean migOn) -> migOn ? "turn MIG on" : "turn MIG off";
+      case Cut cut -> "cut %s at %d".formatted(cut.slot().profile(), cut.slot().start());
+      case Impossible(var message) -> message;
+    };
+  }
+
   /** Empty when the GPU matches, and when a foreign instance is in the way: placement sees that. */
   static Optional<Step> next(GpuSpec spec, Observation seen) {
     for (var slot : spec.slots()) {

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -108,16 +109,11 @@ final class Admission {
     var holders = offers.holders(resource);
     var candidates = new ArrayList<Pod>();
     for (var entry : listed) {
-      // The cache may not have this pod yet, or may have an earlier one of its name.
-      var cached = pods.cached(entry.namespace(), entry.name());
-      if (cached.isPresent()
-          && !Pods.terminal(cached.get())
-          && !unserved(cached.get(), entry, holders, open)) {
-        continue;
+      Predicate<Pod> candidate = pod -> !Pods.terminal(pod) && unserved(pod, entry, holders, open);
+      // The cache only rules pods out: it may lack this one, or have an earlier one of its name.
+      if (pods.cached(entry.namespace(), entry.name()).map(candidate::test).orElse(true)) {
+        pods.current(entry.namespace(), entry.name()).filter(candidate).ifPresent(candidates::add);
       }
-      pods.current(entry.namespace(), entry.name())
-          .filter(pod -> !Pods.terminal(pod) && unserved(pod, entry, holders, open))
-          .ifPresent(candidates::add);
     }
     return candidates;
   }

@@ -5,9 +5,9 @@ import io.migslot.core.geometry.Layout;
 import java.util.HashMap;
 
 /**
- * How useful a GPU's free space is: the compute slices it could still give, summed over each shape
- * of instance. An offset that shuts out a large profile loses more than one that does not, and
- * breaking into an empty GPU loses most.
+ * How useful a GPU's free space is: for each shape of instance, how many still fit, weighted by the
+ * square of its compute slices. The weight makes an offset that shuts out a large profile dearer
+ * than one that shuts out several small ones, and breaking into an empty GPU dearest.
  */
 final class Headroom {
   private record Shape(int slices, int size) {}
@@ -19,7 +19,7 @@ final class Headroom {
     for (var profile : model.profiles()) {
       best.merge(
           new Shape(profile.slices(), profile.size()),
-          layout.room(profile) * profile.slices(),
+          layout.room(profile) * profile.slices() * profile.slices(),
           Math::max);
     }
     return best.values().stream().mapToInt(Integer::intValue).sum();

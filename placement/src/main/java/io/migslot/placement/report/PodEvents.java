@@ -49,7 +49,7 @@ public final class PodEvents implements AutoCloseable {
             .withName(pod.name())
             .withUid(pod.uid())
             .endInvolvedObject()
-            .withNewSource("migslot", null)
+            .withNewSource("migslot-placement", null)
             .withType(warning ? "Warning" : "Normal")
             .withReason(reason)
             .withMessage(Text.line(message, 1000))

@@ -1,0 +1,129 @@
+package io.migslot.core.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.dataformat.yaml.YAMLMapper;
+
+class RequestParserTest {
+  private static final String UUID_TEXT = "0a1b2c3d-0000-5000-8000-00000000000f";
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          # case                    | init containers    | app containers  | devices
+          one                       |                    | <1>             | 1
+          thousandths               |                    | <1000m>         | 1
+          zero                      |                    | <0>             | 0
+          a fraction is not ours    |                    | <500m>          | 0
+          two containers            |                    | <1>, <2>        | 3
+          init and app share        | <1>                | <1>             | 1
+          init needs more           | <3>                | <1>             | 3
+          a sidecar keeps its own   | <1 sidecar>        | <1>             | 2
+          init beside a sidecar     | <1 sidecar>, <2>   | <1>             | 3
+          init before a sidecar     | <2>, <1 sidecar>   | <1>             | 2
+          """)
+  void countsDevicesAtThePodsPeak(String name, String init, String apps, int devices) {
+    var request =
+        parse(
+            "spec: {initContainers: [%s], containers: [%s]}"
+                .formatted(init == null ? "" : init, apps));
+
+    assertThat(request.devices()).hasSize(devices);
+  }
+
+  @Test
+  void aPinIsNormalisedFromTheAnnotationOrTheVariable() {
+    var shouted = "mig-" + UUID_TEXT.toUpperCase(Locale.ROOT);
+    var annotated =
+        parse(
+            "{metadata: {annotations: {migslot.io/mig-uuid: ' %s, '}}, spec: {containers: [<1>]}}"
+                .formatted(shouted));
+    var handSet =
+        parse(
+            "spec: {containers: [<1>, {env: [{name: NVIDIA_VISIBLE_DEVICES, value: %s}]}]}"
+                .formatted(shouted));
+
+    assertThat(annotated.migPins()).containsExactly("MIG-" + UUID_TEXT);
+    assertThat(handSet).isEqualTo(annotated);
+  }
+
+  @ParameterizedTest(name = "{2}")
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          migslot.io/mig-uuid: MIG-1         | containers: [<1>]     | cannot pin
+          migslot.io/mig-uuid: GPU-UUID      | containers: [<1>]     | as MIG-<uuid>
+          migslot.io/mig-uuid: 'MIG-UUID,MIG-UUID' | containers: [<2>] | list each UUID once
+          migslot.io/mig-uuid: MIG-UUID      | containers: [<2>]     | pins 1 instances but resources.limits asks for 2
+          migslot.io/gpu-uuid: GPU-UUID      | containers: [{}]      | add nvidia.com/gpu: 1
+          migslot.io/selector: '{'           | containers: [<1>]     | remove it
+          a: b | containers: [<129>]          | at most 128
+          a: b | containers: [<1e999999999>]  | is not a quantity
+          a: b | containers: [{resources: {limits: {nvidia.com/mig-3g: 1}}}] | names no MIG profile
+          a: b | containers: [<1>], nodeSelector: {nvidia.com/gpu.product: A30-MIG-big} | ends in no MIG profile
+          a: b | containers: [{resources: {limits: {nvidia.com/mig-1g.6gb: 1}}}], nodeSelector: {nvidia.com/gpu.product: A30-MIG-2g.12gb} | asks for 2g.12gb but resources.limits asks for 1g.6gb
+          """)
+  void refusesWhatCanNeverBeServed(String annotation, String spec, String message) {
+    var pod =
+        "{metadata: {annotations: {%s}}, spec: {%s}}"
+            .formatted(annotation.replace("UUID", UUID_TEXT), spec);
+
+    assertThatThrownBy(() -> parse(pod))
+        .isInstanceOf(InvalidRequestException.class)
+        .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          operator: In, values: [5, 40]    | true
+          operator: NotIn, values: [40]    | false
+          operator: Gt, values: [39]       | true
+          operator: Gt, values: [40]       | false
+          operator: Lt, values: [41]       | true
+          operator: Exists                 | true
+          operator: DoesNotExist           | false
+          """)
+  void readsRequiredAffinityAsKubernetesDoes(String rule, boolean matches) {
+    var selector =
+        parse(
+                """
+                spec:
+                  affinity:
+                    nodeAffinity:
+                      requiredDuringSchedulingIgnoredDuringExecution:
+                        nodeSelectorTerms:
+                          - matchExpressions: [{key: nvidia.com/gpu.memory, %s}]
+                          - matchFields: [{key: metadata.name, operator: In, values: [other]}]
+                          - {}
+                """
+                    .formatted(rule))
+            .selector();
+    var labels = Map.of("nvidia.com/gpu.memory", "40");
+
+    assertThat(selector.matches("node", labels)).isEqualTo(matches);
+    assertThat(selector.matches("other", labels)).isTrue();
+  }
+
+  /** {@code <2>} stands for a container that asks for two of nvidia.com/gpu. */
+  private static GpuRequest parse(String yaml) {
+    var expanded =
+        yaml.replaceAll(
+                "<(\\w+) sidecar>",
+                "{restartPolicy: Always, resources: {limits: {nvidia.com/gpu: '$1'}}}")
+            .replaceAll("<(\\w+)>", "{resources: {limits: {nvidia.com/gpu: '$1'}}}");
+    return RequestParser.parse(YAMLMapper.shared().readTree(expanded));
+  }
+}

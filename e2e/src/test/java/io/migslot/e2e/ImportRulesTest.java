@@ -1,0 +1,77 @@
+package io.migslot.e2e;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ImportRulesTest {
+  private static final JavaClasses SOURCE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.migslot");
+
+  @ParameterizedTest
+  @ValueSource(strings = {"core", "certs", "webhook", "placement", "executor"})
+  void aShippedModuleUsesNoOtherButCoreAndCerts(String module) {
+    var others =
+        Stream.of("webhook", "placement", "executor", "e2e")
+            .filter(other -> !other.equals(module))
+            .map(other -> "io.migslot." + other + "..")
+            .toArray(String[]::new);
+
+    noClasses()
+        .that()
+        .resideInAPackage("io.migslot." + module + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(others)
+        .check(SOURCE);
+  }
+
+  @Test
+  void theSimulatorsShareNoCodeWithTheProduct() {
+    classes()
+        .that()
+        .resideInAnyPackage("io.migslot.e2e.driver", "io.migslot.e2e.fabric")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "io.migslot.e2e..",
+            "java..",
+            "com.sun.net.httpserver",
+            "tools.jackson..",
+            "org.jspecify..")
+        .check(SOURCE);
+  }
+
+  @Test
+  void thePlannerSeesNoClientFrameworkFileThreadOrClock() {
+    var pure = new String[] {"io.migslot.placement.planner", "io.migslot.core.geometry"};
+    classes()
+        .that()
+        .resideInAnyPackage(pure)
+        .should()
+        .onlyDependOnClassesThat()
+        .haveNameMatching(
+            "(\\[+L?)?(io\\.migslot\\.(placement\\.planner|core\\.geometry)\\..*"
+                + "|io\\.migslot\\.core\\.(Names|Reason|Text|request\\.(GpuRequest|Selector|DeviceLabels))"
+                + "|java\\.(lang|util)(\\.(function|stream|regex|invoke|runtime))?\\.[A-Z].*"
+                + "|org\\.jspecify\\..*|[IJZ])")
+        .check(SOURCE);
+    noClasses()
+        .that()
+        .resideInAnyPackage(pure)
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java\\.(lang\\.(System|Thread|Runtime|Process.*)|util\\.(Random|UUID|Date|Timer))")
+        .check(SOURCE);
+  }
+}

@@ -1,0 +1,190 @@
+package io.migslot.placement.planner;
+
+import static io.migslot.placement.planner.Fixtures.A100;
+import static io.migslot.placement.planner.Fixtures.a100;
+import static io.migslot.placement.planner.Fixtures.brief;
+import static io.migslot.placement.planner.Fixtures.empty;
+import static io.migslot.placement.planner.Fixtures.gpu;
+import static io.migslot.placement.planner.Fixtures.mig;
+import static io.migslot.placement.planner.Fixtures.node;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.migslot.core.Names;
+import io.migslot.core.Reason;
+import io.migslot.core.geometry.Catalogue;
+import io.migslot.core.request.DeviceLabels;
+import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.Selector;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PlannerTest {
+  private static final Board SPARE = empty("spare", Board.Stage.SPARE, false);
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          # case                          | tenants                        | asked           | decision
+          keeps the 4g's only offset      |                                | 3g.20gb         | CUT a:3g.20gb@4
+          starts where little else can    |                                | 1g.5gb          | CUT a:1g.5gb@6
+          fills the broken half first     | 1g.5gb@6                       | 2g.10gb         | CUT a:2g.10gb@4
+          takes the only legal gap        | 4g.20gb@0                      | 3g.20gb         | CUT a:3g.20gb@4
+          free slices, no legal start     | 1g.5gb@0 1g.5gb@4              | 3g.20gb         | FRAGMENTED
+          the last unit is never a start  | 4g.20gb@0 2g.10gb@4 1g.5gb@6   | 1g.5gb          | FULL
+          reuses before it packs well     | 1g.5gb@0:IDLE                  | 1g.5gb          | REUSED a:1g.5gb@0
+          recuts free instances           | 1g.5gb@0:IDLE 3g.20gb@4:IDLE   | 7g.40gb         | RECUT a:7g.40gb@0
+          packs well, even by a recut    | 1g.5gb@4:IDLE 1g.5gb@6         | 1g.10gb         | RECUT a:1g.10gb@4
+          never recuts a foreign one      | 1g.5gb@6:FOREIGN               | 7g.40gb         | FULL
+          keeps its own booking           | 1g.5gb@0:OWN 1g.5gb@6:IDLE     | 1g.5gb          | KEPT a:1g.5gb@0
+          largest first                   |                                | 3g.20gb 4g.20gb | CUT a:4g.20gb@0 a:3g.20gb@4
+          all or nothing                  | 3g.20gb@4                      | 3g.20gb 3g.20gb | FULL
+          a profile of another model      |                                | 3g.40gb         | NO_MATCH
+          """)
+  void placesOnOneGpu(String name, String tenants, String asked, String decision) {
+    assertThat(brief(Planner.place(mig(asked.split(" ")), node("n", a100("a", tenants)))))
+        .isEqualTo(decision);
+  }
+
+  @Test
+  void prefersAUsedGpuThenAnEmptyOneThenAModeChangeThenAnArrivalThenAnAttach() {
+    var boards =
+        new ArrayList<>(
+            List.of(
+                SPARE,
+                empty("arriving", Board.Stage.ARRIVING, false),
+                empty("off", Board.Stage.ATTACHED, false),
+                a100("empty", ""),
+                a100("used", "3g.20gb@4")));
+    var decisions = new ArrayList<String>();
+
+    for (; !boards.isEmpty(); boards.removeLast()) {
+      decisions.add(brief(Planner.place(mig("3g.20gb"), node("n", boards.toArray(Board[]::new)))));
+    }
+
+    assertThat(decisions)
+        .containsExactly(
+            "CUT used:3g.20gb@0",
+            "CUT empty:3g.20gb@4",
+            "MODE_CHANGE off:3g.20gb@4",
+            "ARRIVING arriving:3g.20gb@4",
+            "ATTACHED spare:3g.20gb@4");
+  }
+
+  @Test
+  void waitsForASlotThatIsBeingReleasedRatherThanAttachAnywhere() {
+    var nodes = List.of(node("m", a100("a", "7g.40gb@0:LEAVING"), SPARE), node("n", SPARE));
+
+    assertThat(brief(Planner.choose(mig("3g.20gb"), nodes).decision())).isEqualTo("RELEASING");
+  }
+
+  @Test
+  void offersEveryEquallyCheapNode() {
+    var nodes = List.of(node("l", a100("a", "")), node("m", SPARE), node("n", a100("b", "")));
+
+    assertThat(Planner.choose(mig("1g.5gb"), nodes).cheapest())
+        .extracting(Decision.Place::node)
+        .containsExactly("l", "n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "nvidia.com/gpu.product, NVIDIA-A100-PCIE-40GB-MIG-2g.10gb, CUT a:2g.10gb@4",
+    "nvidia.com/gpu.product, NVIDIA-A100-PCIE-40GB, MODE_CHANGE a:whole@0",
+    "nvidia.com/gpu.product, NVIDIA-A100, NO_MATCH",
+    "nvidia.com/gpu.family, ampere, MODE_CHANGE a:whole@0",
+    "nvidia.com/gpu.memory, 4864, NO_MATCH"
+  })
+  void givesASliceOnlyToAPodThatNamesOne(String label, String value, String decision) {
+    assertThat(brief(Planner.place(gpu(Map.of(label, value)), node("n", a100("a", "")))))
+        .isEqualTo(decision);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MIG-a-0, REUSED a:1g.5gb@0",
+    "MIG-a-1, PIN_HELD",
+    "MIG-a-2, PIN_HELD",
+    "MIG-a-4, PIN_MISMATCH",
+    "MIG-b-0, PIN_UNKNOWN"
+  })
+  void aPinIsNeverSubstituted(String pin, String decision) {
+    var node =
+        node("n", a100("a", "1g.5gb@0:IDLE 1g.5gb@1 1g.5gb@2:FOREIGN 2g.10gb@4:IDLE"), SPARE);
+    var request = new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(pin), null);
+
+    assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"B, CUT b:1g.5gb@6", "C, FULL", "D, PIN_UNKNOWN"})
+  void aGpuPinAllowsNoOtherGpu(String pin, String decision) {
+    var node = node("n", a100("a", "1g.5gb@0:IDLE"), a100("b", ""), a100("c", "7g.40gb@0"), SPARE);
+    var request = new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(), pin);
+
+    assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
+  }
+
+  @Test
+  void namesTheObstacleOfAGpuThatWouldHaveServed() {
+    var obstacle = new Decision.Wait(Reason.CORDONED, "a is cordoned");
+    var cordoned = new Board("a", A100, Board.Stage.ATTACHED, true, List.of(), obstacle);
+
+    assertThat(Planner.place(mig("1g.5gb"), node("n", cordoned))).isEqualTo(obstacle);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"X, 1, UNMANAGED", "X, 0, FULL", "Y, 1, NO_MATCH"})
+  void anUnmanagedNodeIsJudgedByWhatItAdvertises(String product, long free, String decision) {
+    var node =
+        new NodeView(
+            "n",
+            Map.of(DeviceLabels.PRODUCT, product),
+            List.of(),
+            Map.of(Names.GPU_RESOURCE, free),
+            false,
+            null);
+
+    assertThat(brief(Planner.place(gpu(Map.of(DeviceLabels.PRODUCT, "X")), node)))
+        .isEqualTo(decision);
+  }
+
+  /** The oracle is a plain map of units, which shares nothing with the planner's own geometry. */
+  @Property(tries = 300, seed = "20261225")
+  void placesExactlyWhenALegalOffsetIsFreeOnAnyModel(@ForAll long seed) {
+    var random = new Random(seed);
+    var model = Catalogue.models().get(random.nextInt(Catalogue.models().size()));
+    var plain = model.profiles().stream().filter(profile -> profile.name().endsWith("gb")).toList();
+    var board = new Board("a", model, Board.Stage.ATTACHED, true, List.of(), null);
+    var taken = new HashSet<Integer>();
+
+    for (int i = 0; i < 12; i++) {
+      var profile = plain.get(random.nextInt(plain.size()));
+      var legal =
+          profile.starts().stream()
+              .filter(
+                  start ->
+                      IntStream.range(start, start + profile.size()).noneMatch(taken::contains))
+              .toList();
+
+      if (Planner.place(mig(profile.name()), node("n", board)) instanceof Decision.Place place) {
+        var span = place.assignments().getFirst().span();
+        assertThat(span.start()).isIn(legal);
+        IntStream.range(span.start(), span.start() + profile.size()).forEach(taken::add);
+        board = board.with(place.assignments().getFirst());
+      } else {
+        assertThat(legal).isEmpty();
+      }
+    }
+  }
+}

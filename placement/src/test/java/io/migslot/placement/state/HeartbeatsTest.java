@@ -1,0 +1,41 @@
+package io.migslot.placement.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class HeartbeatsTest {
+  private Instant now = Instant.EPOCH;
+  private final Heartbeats heartbeats = new Heartbeats(() -> now);
+
+  @Test
+  void aLeaseLastsFromWhenItWasSeenToChange() {
+    assertThat(heartbeats.alive("lease")).isFalse();
+    heartbeats.seen(lease("1"));
+
+    now = now.plusMillis(19_999);
+    heartbeats.seen(lease("1"));
+    assertThat(heartbeats.alive("lease")).isTrue();
+
+    now = now.plusMillis(1);
+    assertThat(heartbeats.alive("lease")).isFalse();
+
+    heartbeats.seen(lease("2"));
+    assertThat(heartbeats.alive("lease")).isTrue();
+  }
+
+  private static Lease lease(String version) {
+    return new LeaseBuilder()
+        .withNewMetadata()
+        .withName("lease")
+        .withResourceVersion(version)
+        .endMetadata()
+        .withNewSpec()
+        .withLeaseDurationSeconds(20)
+        .endSpec()
+        .build();
+  }
+}
