@@ -106,8 +106,13 @@ public final class PlacementApplication {
   }
 
   @Bean
-  Loop releaseLoop(KubernetesClient client, ClusterState cluster, Ledger ledger, Binder binder) {
-    var releaser = new Releaser(client, cluster, ledger, binder::binding, clock);
+  Loop releaseLoop(
+      KubernetesClient client,
+      ClusterState cluster,
+      Ledger ledger,
+      Binder binder,
+      Reporter reporter) {
+    var releaser = new Releaser(client, cluster, ledger, binder::binding, reporter, clock);
     return Loop.start("release", cluster.changes(), releaser::pass);
   }
 

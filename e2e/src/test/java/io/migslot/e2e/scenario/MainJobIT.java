@@ -1,5 +1,6 @@
 package io.migslot.e2e.scenario;
 
+
 import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.cluster.Component.WEBHOOK;
@@ -59,7 +60,7 @@ class MainJobIT extends Scenario {
     third.awaitEvent("SlotReady");
     assertThat(third.events())
         .extracting(Event::getReason)
-        .containsExactly("Attaching", "SlotBooked", "SlotReady");
+        .containsExactly("Attaching", "GpuAttached", "SlotBooked", "SlotReady");
     assertThat(cluster.kubectl("get", "gpus", Gpu.nameOf(first), "--output=wide").orThrow())
         .contains(A, Workload.A100, "Enabled", "2x3g.20gb", pods.getFirst().sees());
     assertThat(cluster.kubectl("get", "gpuattachments").orThrow())

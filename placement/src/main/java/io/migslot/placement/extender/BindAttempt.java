@@ -124,6 +124,8 @@ final class BindAttempt {
     if (!booked.equals(Set.copyOf(place.assignments()))) {
       booked = Set.copyOf(place.assignments());
       work = onNewGpu(place) ? Work.ATTACHED : place.cost().work();
+      if (work == Work.ATTACHED)
+        parts.reporter().step(ref, "GpuAttached", node + " has its new GPU");
       parts.reporter().step(ref, "SlotBooked", describe(place));
     }
     return parts

@@ -3,7 +3,9 @@ package io.migslot.placement.ledger;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
+import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.Slot;
+import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +29,7 @@ public final class Releaser {
   private final ClusterState cluster;
   private final Ledger ledger;
   private final Predicate<PodRef> beingBound;
+  private final Reporter reporter;
   private final InstantSource clock;
   private Map<String, Instant> unattendedSince = Map.of();
 
@@ -35,7 +38,9 @@ public final class Releaser {
       ClusterState cluster,
       Ledger ledger,
       Predicate<PodRef> beingBound,
+      Reporter reporter,
       InstantSource clock) {
+    this.reporter = reporter;
     this.client = client;
     this.cluster = cluster;
     this.ledger = ledger;
@@ -52,10 +57,21 @@ public final class Releaser {
       slots.replaceAll(
           slot ->
               due(slot, gpu.getSpec().node(), unattended) ? SlotBook.releasing(slot, now) : slot);
-      ledger.write(gpu, slots);
+      if (ledger.write(gpu, slots)) report(gpu);
     }
     unattendedSince = unattended;
     return TICK;
+  }
+
+  private void report(Gpu before) {
+    for (var slot : before.getSpec().slots()) {
+      var holder = slot.holder();
+      if (holder != null && before.released(slot)) {
+        reporter.released(
+            PodRef.of(holder),
+            "%s at offset %d of %s is free".formatted(slot.profile(), slot.start(), before.name()));
+      }
+    }
   }
 
   private boolean due(Slot slot, String node, Map<String, Instant> unattended) {

@@ -73,6 +73,11 @@ public final class Reporter {
     stories.remove(pod);
   }
 
+  public void released(PodRef pod, String message) {
+    LOG.info("{}: {}", pod, message);
+    events.record(pod, false, "SlotReleased", message);
+  }
+
   public void failed() {
     decision("failed", "ApiError");
   }

@@ -13,6 +13,8 @@ import io.migslot.placement.planner.Tenant;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,12 @@ final class Boards {
 
   private Boards() {}
 
-  static Board of(Gpu gpu, GpuStatus status, Viewpoint view, Decision.@Nullable Wait nodeObstacle) {
+  static Board of(
+      Gpu gpu,
+      GpuStatus status,
+      Viewpoint view,
+      Instant executorSince,
+      Decision.@Nullable Wait nodeObstacle) {
     var model = status.geometry();
     var tenants = new ArrayList<Tenant>();
     for (var slot : gpu.getSpec().slots()) {
@@ -35,7 +42,7 @@ final class Boards {
       var holder = slot.holder();
       if (holder == null && (slot.remove() || uuid == null)) continue;
       var span = slot.span(model);
-      var state = holder == null ? Tenant.State.IDLE : state(holder, view);
+      var state = holder == null ? Tenant.State.IDLE : state(holder, view, executorSince);
       if (state == Tenant.State.OWN
           && gpu.instance(slot).isEmpty()
           && blocked(slot, span, status)) {
@@ -58,11 +65,13 @@ final class Boards {
         nodeObstacle != null ? nodeObstacle : obstacle(gpu, status));
   }
 
-  private static Tenant.State state(Slot.Holder holder, Viewpoint view) {
+  private static Tenant.State state(Slot.Holder holder, Viewpoint view, Instant executorSince) {
     if (view.evicted().contains(holder.uid())) return Tenant.State.IDLE;
     var since = holder.releasingSince();
     if (since != null) {
-      return view.now().isBefore(since.plus(RELEASE_PATIENCE))
+      // An executor that was down has not had its time yet.
+      var asked = Collections.max(List.of(since, executorSince));
+      return view.now().isBefore(asked.plus(RELEASE_PATIENCE))
           ? Tenant.State.LEAVING
           : Tenant.State.HELD;
     }

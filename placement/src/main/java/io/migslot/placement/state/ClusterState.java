@@ -11,6 +11,7 @@ import io.migslot.core.control.Signal;
 import io.migslot.core.control.Watched;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -84,8 +85,8 @@ public final class ClusterState implements AutoCloseable {
         .toList();
   }
 
-  boolean executorAlive(String node) {
-    return heartbeats.alive(Names.executorLease(node));
+  Optional<Instant> executorAliveSince(String node) {
+    return heartbeats.aliveSince(Names.executorLease(node));
   }
 
   private List<Watched<?>> all() {

@@ -4,11 +4,12 @@ import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Judges Leases by when we saw them change, since the nodes' clocks may differ from ours. */
 final class Heartbeats {
-  private record Beat(String version, Instant validUntil) {}
+  private record Beat(String version, Instant aliveSince, Instant validUntil) {}
 
   private final InstantSource clock;
   private final Map<String, Beat> beats = new ConcurrentHashMap<>();
@@ -19,18 +20,21 @@ final class Heartbeats {
 
   void seen(Lease lease) {
     var seconds = lease.getSpec() == null ? null : lease.getSpec().getLeaseDurationSeconds();
-    var beat =
-        new Beat(
-            lease.getMetadata().getResourceVersion(),
-            clock.instant().plusSeconds(seconds == null ? 0 : seconds));
-    beats.merge(
+    var version = lease.getMetadata().getResourceVersion();
+    var now = clock.instant();
+    beats.compute(
         lease.getMetadata().getName(),
-        beat,
-        (before, now) -> before.version().equals(now.version()) ? before : now);
+        (_, last) -> {
+          if (last != null && last.version().equals(version)) return last;
+          var since = last != null && now.isBefore(last.validUntil()) ? last.aliveSince() : now;
+          return new Beat(version, since, now.plusSeconds(seconds == null ? 0 : seconds));
+        });
   }
 
-  boolean alive(String lease) {
-    var beat = beats.get(lease);
-    return beat != null && clock.instant().isBefore(beat.validUntil());
+  /** Since when the Lease has been renewed without a gap; empty if it has run out. */
+  Optional<Instant> aliveSince(String lease) {
+    return Optional.ofNullable(beats.get(lease))
+        .filter(beat -> clock.instant().isBefore(beat.validUntil()))
+        .map(Beat::aliveSince);
   }
 }

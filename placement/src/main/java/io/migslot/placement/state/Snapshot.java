@@ -15,6 +15,7 @@ import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.planner.Board;
 import io.migslot.placement.planner.Decision;
 import io.migslot.placement.planner.NodeView;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -70,15 +71,22 @@ final class Snapshot {
     var mine = attachments.stream().filter(each -> each.getSpec().node().equals(name)).toList();
     var attached =
         gpus.getOrDefault(name, List.of()).stream().filter(gpu -> !awaitsLink(gpu, mine)).toList();
+    var aliveSince = cluster.executorAliveSince(name);
     var down =
-        cluster.executorAlive(name)
+        aliveSince.isPresent()
             ? null
             : new Decision.Wait(
                 Reason.EXECUTOR_DOWN, "the executor of " + name + " does not answer");
     var boards = new ArrayList<Board>();
     for (var gpu : attached) {
       gpu.reported()
-          .ifPresent(status -> boards.add(withPlans(gpu, Boards.of(gpu, status, viewpoint, down))));
+          .ifPresent(
+              status ->
+                  boards.add(
+                      withPlans(
+                          gpu,
+                          Boards.of(
+                              gpu, status, viewpoint, aliveSince.orElse(Instant.MIN), down))));
     }
     for (var attachment : mine) {
       if (!attachment.progress().phase().underWay()) continue;

@@ -13,18 +13,21 @@ class HeartbeatsTest {
 
   @Test
   void aLeaseLastsFromWhenItWasSeenToChange() {
-    assertThat(heartbeats.alive("lease")).isFalse();
+    assertThat(heartbeats.aliveSince("lease")).isEmpty();
     heartbeats.seen(lease("1"));
 
     now = now.plusMillis(19_999);
     heartbeats.seen(lease("1"));
-    assertThat(heartbeats.alive("lease")).isTrue();
+    assertThat(heartbeats.aliveSince("lease")).contains(Instant.EPOCH);
 
     now = now.plusMillis(1);
-    assertThat(heartbeats.alive("lease")).isFalse();
+    assertThat(heartbeats.aliveSince("lease")).isEmpty();
 
     heartbeats.seen(lease("2"));
-    assertThat(heartbeats.alive("lease")).isTrue();
+    var back = now;
+    now = now.plusSeconds(5);
+    heartbeats.seen(lease("3"));
+    assertThat(heartbeats.aliveSince("lease")).contains(back);
   }
 
   private static Lease lease(String version) {

@@ -1,0 +1,43 @@
+package io.migslot.placement.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.migslot.core.Names;
+import io.migslot.core.crd.Gpu;
+import io.migslot.core.crd.GpuStatus;
+import io.migslot.core.crd.Slot;
+import io.migslot.core.geometry.Catalogue;
+import io.migslot.placement.planner.Tenant;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BoardsTest {
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          # case                         | release asked | executor up | at (ms) | state
+          just asked                     | 0             | 0           | 14999   | LEAVING
+          something outlives the pod     | 0             | 0           | 15000   | HELD
+          the executor has only returned | 0             | 60000       | 74999   | LEAVING
+          and has had its time           | 0             | 60000       | 75000   | HELD
+          """)
+  void aReleaseIsWaitedForOnlySoLong(
+      String name, long asked, long executorUp, long now, Tenant.State state) {
+    var holder =
+        new Slot.Holder("u", "ns", "p", Names.GPU_RESOURCE, "b", Instant.ofEpochMilli(asked));
+    var gpu = Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false)));
+    var model = Catalogue.byPciDeviceId("20f1").orElseThrow();
+    var status =
+        new GpuStatus(1, model, null, GpuStatus.MigMode.ENABLED, List.of(), List.of(), null, null);
+    var view = new Boards.Viewpoint("another", Set.of(), _ -> true, Instant.ofEpochMilli(now));
+
+    var board = Boards.of(gpu, status, view, Instant.ofEpochMilli(executorUp), null);
+
+    assertThat(board.tenants()).extracting(Tenant::state).containsExactly(state);
+  }
+}
