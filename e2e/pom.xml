@@ -111,6 +111,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <jvm>${project.basedir}/sandbox/bin/java</jvm>
+          <failIfNoTests>true</failIfNoTests>
+          <properties>
+            <configurationParameters>jqwik.database =</configurationParameters>
+          </properties>
           <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Djava.io.tmpdir=/run/migslot/tmp</argLine>
           <environmentVariables>
             <JAVA_HOME>${java.home}</JAVA_HOME>
