@@ -1,6 +1,5 @@
 package io.migslot.e2e.scenario;
 
-
 import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.cluster.Component.WEBHOOK;

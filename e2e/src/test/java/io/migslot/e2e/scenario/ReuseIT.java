@@ -1,6 +1,5 @@
 package io.migslot.e2e.scenario;
 
-
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.workload.Eventually.eventually;
 import static io.migslot.e2e.workload.Eventually.stays;
@@ -47,7 +46,7 @@ class ReuseIT extends Scenario {
       endings.get(i).accept(pods.get(i));
 
       assertThat(running(eighth).sees()).isEqualTo(instance);
-assertThat(pods.get(i).awaitEvent("SlotReleased")).contains("1g.5gb");
+      assertThat(pods.get(i).awaitEvent("SlotReleased")).contains("1g.5gb");
     }
     assertThat(driver.log()).isEqualTo(writes);
     assertThat(metric(PLACEMENT, "migslot_waiting_pods")).isZero();
