@@ -29,7 +29,10 @@ webhooks:
       - name: asks-for-a-gpu
         expression: >-
           (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
-            c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+            c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/'))
+            || c.?env.orValue([]).exists(e,
+              e.name in ['NVIDIA_VISIBLE_DEVICES', 'CUDA_VISIBLE_DEVICES']
+              && e.?value.orValue('').matches('(?i)(^|,) *(MIG|GPU)-')))
           || object.metadata.?annotations.orValue({}).exists(key,
             key in ['migslot.io/mig-uuid', 'migslot.io/gpu-uuid'])
       # Otherwise an outage of the webhook would block the removal of finalizers.

@@ -55,7 +55,7 @@ spec:
                 type: "string"
               slots:
                 default: []
-                description: "Written by placement alone."
+                description: "Written by placement, apart from `keep`."
                 items:
                   properties:
                     holder:
@@ -89,6 +89,10 @@ spec:
                     id:
                       description: "Never reused; the status refers to it."
                       type: "string"
+                    keep:
+                      default: false
+                      description: "Set by an administrator: never recut this instance."
+                      type: "boolean"
                     profile:
                       description: "A MIG profile, or `whole`."
                       type: "string"
@@ -130,6 +134,10 @@ spec:
               instances:
                 items:
                   properties:
+                    ids:
+                      description: "The GPU instance and compute instance ids, as\
+                        \ `2/0`."
+                      type: "string"
                     profile:
                       type: "string"
                     readyFor:

@@ -7,20 +7,22 @@ package io.migslot.core;
 public enum Reason {
   INVALID_REQUEST("InvalidRequest", "Correct the pod and create it again."),
   RELEASING("Releasing", "No action is needed."),
-  ATTACHING("Attaching", "No action is needed."),
+  ATTACHING("Attaching", "The pod starts by itself once it is there."),
   PIN_HELD("PinHeld", "Wait for its holder to end, or pin another instance."),
-  PIN_MISMATCH("PinMismatch", "Make the pin and the request agree."),
+  PIN_MISMATCH("PinMismatch", "Remove the pin, or request what it names."),
   FABRIC_BUSY("FabricBusy", "Ask an administrator to finish the open edit on the fabric."),
   FABRIC_UNAVAILABLE("FabricUnavailable", "Ask an administrator to check the fabric."),
-  MODE_PENDING("ModePending", "Ask an administrator to check `kubectl get gpus -o wide`."),
-  UNHEALTHY("Unhealthy", "Ask an administrator to check `kubectl get gpus -o wide`."),
+  MODE_PENDING("ModePending", "Send this message to an administrator, who can free that GPU."),
+  UNHEALTHY("Unhealthy", "Send this message to an administrator, who can repair that GPU."),
   EXECUTOR_DOWN("ExecutorDown", "Ask an administrator to check the node's migslot executor."),
+  RESERVED("Reserved", "Ask for the profile of a free instance, or ask an administrator."),
   FRAGMENTED("Fragmented", "Wait for other pods to end, or ask for a smaller profile."),
+  FABRIC_EMPTY("FabricEmpty", "Wait for other pods to end, or ask an administrator for more GPUs."),
   FULL("Full", "Wait for other pods to end, or ask for a smaller profile."),
   NODE_CHANGED("NodeChanged", "The scheduler will try again."),
   CORDONED("Cordoned", "Ask an administrator to uncordon the GPU."),
-  PIN_UNKNOWN("PinUnknown", "Take a UUID from `kubectl get gpus -o wide`."),
-  NO_MATCH("NoMatch", "Check the product and profile against `kubectl get gpus`.");
+  PIN_UNKNOWN("PinUnknown", "Remove the pin, or take a UUID from `kubectl get gpus -o wide`."),
+  NO_MATCH("NoMatch", "Ask for a product and profile that a node has.");
 
   private final String code;
   private final String nextStep;

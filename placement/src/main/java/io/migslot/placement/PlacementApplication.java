@@ -11,6 +11,7 @@ import io.migslot.placement.extender.Binder;
 import io.migslot.placement.extender.NodeFilter;
 import io.migslot.placement.extender.Retrier;
 import io.migslot.placement.fabric.FabricLoops;
+import io.migslot.placement.fabric.FabricModels;
 import io.migslot.placement.fabric.FabricTiming;
 import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.fabric.liqid.LiqidFabric;
@@ -51,8 +52,9 @@ public final class PlacementApplication {
   }
 
   @Bean
-  Stock stock() {
-    return new Stock();
+  Stock stock(PlacementSettings settings) {
+    var file = settings.fabric().catalogue();
+    return new Stock(file == null ? FabricModels.BUILT_IN : FabricModels.extendedBy(Path.of(file)));
   }
 
   @Bean

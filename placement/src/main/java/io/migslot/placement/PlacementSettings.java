@@ -24,6 +24,7 @@ record PlacementSettings(
   record Fabric(
       @DefaultValue("10s") Duration poll,
       @DefaultValue("5m") Duration arrivalTimeout,
+      @Nullable String catalogue,
       @DefaultValue Liqid liqid) {
     Fabric {
       positive("migslot.fabric.poll", poll);

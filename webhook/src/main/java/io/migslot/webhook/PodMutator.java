@@ -4,11 +4,13 @@ import io.migslot.core.Names;
 import io.migslot.core.request.GpuRequest;
 import io.migslot.core.request.InvalidRequestException;
 import io.migslot.core.request.RequestParser;
+import io.migslot.core.request.Selector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what becomes of a pod. Pure, and a second pass over its output changes nothing. */
@@ -16,10 +18,13 @@ final class PodMutator {
   private PodMutator() {}
 
   /**
+   * Decides on a creation or an update.
+   *
    * @param before the stored pod, for an update
    * @param namespaceIgnored whether the pod's namespace has the ignore label
    */
-  static Verdict review(ObjectNode pod, @Nullable JsonNode before, boolean namespaceIgnored) {
+  static Verdict review(ObjectNode original, @Nullable JsonNode before, boolean namespaceIgnored) {
+    var pod = original.deepCopy();
     try {
       return before == null ? create(pod, namespaceIgnored) : update(pod, before);
     } catch (InvalidRequestException e) {
@@ -28,41 +33,54 @@ final class PodMutator {
   }
 
   private static Verdict create(ObjectNode pod, boolean namespaceIgnored) {
+    // A mirror pod only reports a static pod, which the kubelet runs whatever we say.
+    if (!RequestParser.annotation(pod, "kubernetes.io/config.mirror").isEmpty())
+      return unchanged(pod);
     boolean ignored =
         namespaceIgnored
             || pod.at("/metadata/labels").path(Names.IGNORE).asString("").equals("true");
     if (ignored || !Set.of("", "default-scheduler", Names.SCHEDULER).contains(scheduler(pod))) {
-      return keepOff(pod);
+      return keepOff(pod, ignored ? "the label " + Names.IGNORE : "its spec.schedulerName");
     }
+    Containers.cleanResourceNames(pod);
     var request = RequestParser.parse(pod);
     if (request.devices().isEmpty()) return unchanged(pod);
-    if (pod.at("/spec/nodeName").asString("").isEmpty()) {
-      var edit = new PodEdit(pod);
-      // In a copy of a running pod, the report is about that other pod.
-      edit.removeAnnotation(Names.DEVICES);
-      return serve(edit, request);
+    // In a copy of a running pod, the report is about that other pod.
+    if (pod.at("/metadata/annotations") instanceof ObjectNode annotations)
+      annotations.remove(Names.DEVICES);
+    var warnings = serve(pod, request);
+    var node = pod.at("/spec/nodeName").asString("");
+    if (!node.isEmpty()) {
+      pod.withObjectProperty("spec").remove("nodeName");
+      annotate(pod, NodeSelection.NAMED_NODE, node);
+      NodeSelection.requireNode(pod, node);
     }
-    if (request.asksForMig() || request.pinned()) {
-      return new Verdict.Refuse(
-          "spec.nodeName skips the scheduler, so no instance would be cut; remove it and add"
-              + " kubernetes.io/hostname to spec.nodeSelector");
-    }
-    return new Verdict.Admit(
-        "unchanged",
-        pod,
-        List.of("spec.nodeName skips migslot, so this pod fails if that node is a managed one"));
+    return new Verdict.Admit("served", pod, warnings);
   }
 
   /** A second {@code kubectl apply} puts back what creation took out, so take it out again. */
   private static Verdict update(ObjectNode pod, JsonNode before) {
-    if (PodEdit.keptOff(before)) return keepOff(pod);
+    if (NodeSelection.avoidsManagedNodes(before)) {
+      NodeSelection.avoidManagedNodes(pod);
+      return new Verdict.Admit("kept_off", pod, List.of());
+    }
     if (!scheduler(before).equals(Names.SCHEDULER)) return unchanged(pod);
+    Containers.cleanResourceNames(pod);
     var request = RequestParser.parse(pod);
     if (before.at("/spec/schedulingGates").isEmpty() && !sameDevices(request, before)) {
       return new Verdict.Refuse(
           "a pod's GPU request cannot change once it can be scheduled; create a new pod");
     }
-    return serve(new PodEdit(pod), request);
+    if (request.devices().isEmpty()) return unchanged(pod);
+    var _ = serve(pod, request);
+    var node = RequestParser.annotation(before, NodeSelection.NAMED_NODE);
+    if (NodeSelection.requiresNode(before, node)) {
+      boolean unbound = before.at("/spec/nodeName").asString("").isEmpty();
+      if (unbound && pod.at("/spec/nodeName").asString("").equals(node))
+        pod.withObjectProperty("spec").remove("nodeName");
+      NodeSelection.requireNode(pod, node);
+    }
+    return new Verdict.Admit("served", pod, List.of());
   }
 
   /** Pins are left out: they are annotations, which anyone may edit without coming here. */
@@ -71,28 +89,46 @@ final class PodMutator {
     return request.counts().equals(stored.counts()) && request.selector().equals(stored.selector());
   }
 
-  private static Verdict serve(PodEdit edit, GpuRequest request) {
-    edit.useOurScheduler();
-    edit.moveSelector(request.selector());
-    if (!request.migPins().isEmpty()) {
-      edit.annotate(Names.MIG_PIN, String.join(",", request.migPins()));
+  /** Returns the warnings. */
+  private static List<String> serve(ObjectNode pod, GpuRequest request) {
+    pod.withObjectProperty("spec").put("schedulerName", Names.SCHEDULER);
+    if (!request.selector().equals(Selector.ANY)) {
+      annotate(pod, Names.SELECTOR, JsonMapper.shared().writeValueAsString(request.selector()));
+      NodeSelection.removeDeviceLabels(pod);
     }
-    if (request.gpuPin() != null) edit.annotate(Names.GPU_PIN, request.gpuPin());
-    var warnings = new ArrayList<String>();
-    if (edit.leaveDevicesToThePlugin()) {
+    var pins = request.pins();
+    if (!pins.instances().isEmpty())
+      annotate(pod, Names.MIG_PIN, String.join(",", pins.instances()));
+    else if (pod.at("/metadata/annotations") instanceof ObjectNode annotations)
+      annotations.remove(Names.MIG_PIN);
+    if (pins.gpu() != null) annotate(pod, Names.GPU_PIN, pins.gpu());
+
+    var warnings = new ArrayList<>(Containers.leaveDevicesToThePlugin(pod));
+    if (Containers.mostInstancesInOne(pod, request) > 1) {
       warnings.add(
-          request.pinned()
-              ? "NVIDIA_VISIBLE_DEVICES was removed; the pod is pinned by annotation instead"
-              : "NVIDIA_VISIBLE_DEVICES was removed; migslot sets it to the pod's own devices");
+          "a container asks for several MIG instances, but a CUDA process can use only one; ask for a larger profile");
     }
-    return new Verdict.Admit("served", edit.pod(), warnings);
+    return warnings;
   }
 
-  private static Verdict keepOff(ObjectNode pod) {
-    if (RequestParser.containers(pod).noneMatch(PodEdit::asksForDevice)) return unchanged(pod);
-    var edit = new PodEdit(pod);
-    edit.avoidManagedNodes();
-    return new Verdict.Admit("kept_off", edit.pod(), List.of());
+  private static Verdict keepOff(ObjectNode pod, String cause) {
+    if (RequestParser.containers(pod).noneMatch(Containers::asksForDevice)) return unchanged(pod);
+    NodeSelection.avoidManagedNodes(pod);
+    var warning = "migslot will not cut this pod's MIG instance, because of " + cause;
+    return new Verdict.Admit("kept_off", pod, asksForMig(pod) ? List.of(warning) : List.of());
+  }
+
+  /** A pod that is not ours is not ours to refuse. */
+  private static boolean asksForMig(JsonNode pod) {
+    try {
+      return Containers.mostInstancesInOne(pod, RequestParser.parse(pod)) > 0;
+    } catch (InvalidRequestException e) {
+      return false;
+    }
+  }
+
+  private static void annotate(ObjectNode pod, String key, String value) {
+    pod.withObject("/metadata/annotations").put(key, value);
   }
 
   private static Verdict unchanged(JsonNode pod) {

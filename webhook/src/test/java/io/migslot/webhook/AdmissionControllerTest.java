@@ -2,33 +2,14 @@ package io.migslot.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.zjsonpatch.JsonPatch;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.migslot.core.request.RequestParser;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.Random;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.dataformat.yaml.YAMLMapper;
 
-class AdmissionControllerTest {
-  private static final String PRODUCT = "NVIDIA-A100-PCIE-40GB-MIG-3g.20gb";
-  private static final String GPU = "resources: {limits: {nvidia.com/gpu: '1'}}";
-  private static final String ON_PRODUCT =
-      "{key: nvidia.com/gpu.product, operator: In, values: [" + PRODUCT + "]}";
-  private static final String ON_ZONE = "{key: zone, operator: In, values: [a]}";
-  private static final String PIN = "MIG-0a1b2c3d-0000-5000-8000-00000000000f";
-
-  private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
-  private final AdmissionController webhook = new AdmissionController(meters);
+class AdmissionControllerTest extends Reviews {
 
   @Test
   void movesOnlyTheDeviceLabelAndKeepsFieldsThatItDoesNotKnow() throws IOException {
@@ -94,18 +75,6 @@ class AdmissionControllerTest {
   }
 
   @Test
-  void aMigPodThatSkipsTheSchedulerIsRefusedWithTheFix() throws IOException {
-    var response =
-        respond(
-            yaml(
-                "spec: {nodeName: a, containers: [{resources: {limits: {nvidia.com/mig-1g.5gb: 1}}}]}"),
-            null);
-
-    assertThat(response.path("allowed").asBoolean()).isFalse();
-    assertThat(response.at("/status/message").asString()).contains("kubernetes.io/hostname");
-  }
-
-  @Test
   void aPodOlderThanTheWebhookCanStillBeEdited() throws IOException {
     var old =
         yaml(
@@ -128,68 +97,39 @@ class AdmissionControllerTest {
     assertThat(respond(narrowed, open).path("allowed").asBoolean()).isFalse();
   }
 
-  @Property(tries = 300, seed = "20261225")
-  void mutationKeepsTheRequestAndASecondPassChangesNothing(@ForAll long seed) throws IOException {
-    var random = new Random(seed);
-    var pod =
-        withTerms(
-            pick(
-                random,
-                "",
-                "{matchExpressions: [" + ON_PRODUCT + "]}",
-                "{}, {matchExpressions: [" + ON_ZONE + ", " + ON_PRODUCT + "]}"));
-    var spec = pod.withObjectProperty("spec");
-    spec.put("schedulerName", pick(random, "default-scheduler", "migslot", "volcano"));
-    spec.set(
-        "nodeSelector", yaml(pick(random, "{}", "{zone: a}", "{nvidia.com/gpu.family: ampere}")));
-    var variable =
-        "{name: NVIDIA_VISIBLE_DEVICES, value: %s}".formatted(pick(random, "all", "none", PIN));
-    var env = pick(random, "", variable, "{name: A}, " + variable + ", {name: B}, " + variable);
-    spec.set(
-        "initContainers",
-        yaml("[{env: [%s], %s}]".formatted(env, pick(random, GPU, "name: plain"))));
+  @Test
+  void aSidecarInjectedAtIndexZeroAfterTheFirstPassIsHandledByTheSecond() throws IOException {
+    var pod = admit(yaml("spec: {containers: [{name: app, %s}]}".formatted(GPU)));
+    var app = pod.at("/spec/containers/0").deepCopy();
+    pod.withArray("/spec/containers").insertObject(0).put("name", "proxy");
 
-    var once = admit(pod);
+    var containers = admit(pod).at("/spec/containers");
 
-    assertThat(respond(once, null).has("patch")).isFalse();
-    assertThat(respond(once, once).has("patch")).isFalse();
-    if (!spec.path("schedulerName").asString().equals("volcano")) {
-      assertThat(RequestParser.parse(once)).isEqualTo(RequestParser.parse(pod));
-    }
+    assertThat(containers)
+        .containsExactly(
+            yaml("{name: proxy, env: [{name: NVIDIA_VISIBLE_DEVICES, value: void}]}"), app);
   }
 
-  private ObjectNode admit(JsonNode pod) throws IOException {
-    var response = respond(pod, null);
-    assertThat(response.path("allowed").asBoolean()).as("%s", response).isTrue();
-    if (!response.has("patch")) return (ObjectNode) pod;
-    return (ObjectNode)
-        JsonPatch.apply(JsonMapper.shared().readTree(response.path("patch").binaryValue()), pod);
-  }
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+        containers: [{resources: {limits: {nvidia.com/mig-1g.5gb: 2}}}]                         | can use only one
+        containers: [{resources: {limits: {nvidia.com/gpu: 2}}}]                                |
+        schedulerName: volcano, containers: [{resources: {limits: {nvidia.com/mig-1g.5gb: 1}}}] | because of its spec.schedulerName
+        schedulerName: volcano, containers: [{resources: {limits: {nvidia.com/gpu: 1}}}]        |
+        containers: [{GPU, env: [{name: CUDA_VISIBLE_DEVICES, value: PIN}]}]                    | CUDA_VISIBLE_DEVICES became a pin
+        containers: [{GPU, env: [{name: CUDA_VISIBLE_DEVICES, value: 0}]}]                      |
+        """)
+  void warnsOnlyWhereThePodWillNotDoWhatItsAuthorMeant(String spec, String warning)
+      throws IOException {
+    var warnings =
+        respond(yaml("spec: {" + spec.replace("GPU", GPU).replace("PIN", PIN) + "}"), null)
+            .path("warnings");
 
-  private JsonNode respond(JsonNode pod, JsonNode before) throws IOException {
-    var review = JsonMapper.shared().createObjectNode();
-    var request =
-        review
-            .putObject("request")
-            .put("uid", "u")
-            .put("operation", before == null ? "CREATE" : "UPDATE");
-    request.set("object", pod).set("oldObject", before);
-    return webhook
-        .pods(new ByteArrayInputStream(JsonMapper.shared().writeValueAsBytes(review)))
-        .path("response");
-  }
-
-  private static ObjectNode withTerms(String terms) {
-    var pod = (ObjectNode) yaml("spec: {containers: [{%s}]}".formatted(GPU));
-    pod.withArray(RequestParser.REQUIRED_TERMS).addAll((ArrayNode) yaml("[" + terms + "]"));
-    return pod;
-  }
-
-  private static String pick(Random random, String... choices) {
-    return choices[random.nextInt(choices.length)];
-  }
-
-  private static JsonNode yaml(String text) {
-    return YAMLMapper.shared().readTree(text);
+    assertThat(warnings)
+        .hasSize(warning == null ? 0 : 1)
+        .allMatch(each -> each.asString().contains(warning));
   }
 }

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+import io.migslot.core.request.Pins;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -64,6 +65,13 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
         .flatMap(status -> status.instances().stream())
         .filter(instance -> slot.id().equals(instance.slot()))
         .findFirst();
+  }
+
+  /** What a pin may call this instance, with its UUID first. */
+  public List<String> namesOf(GpuStatus.Instance instance) {
+    if (instance.uuid() == null) return List.of();
+    if (instance.ids() == null) return List.of(instance.uuid());
+    return List.of(instance.uuid(), Pins.slashForm(uuid(), instance.ids()));
   }
 
   /** The slot's UUID, if the kubelet has it for this very booking and not for an earlier one. */

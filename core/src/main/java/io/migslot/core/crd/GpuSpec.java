@@ -11,7 +11,8 @@ public record GpuSpec(
     @Default("false")
         @JsonPropertyDescription("Set by an administrator: place no new pod on this GPU.")
         boolean unschedulable,
-    @Default("[]") @JsonPropertyDescription("Written by placement alone.") List<Slot> slots) {
+    @Default("[]") @JsonPropertyDescription("Written by placement, apart from `keep`.")
+        List<Slot> slots) {
   public GpuSpec {
     slots = List.copyOf(slots);
   }

@@ -57,6 +57,8 @@ public record GpuStatus(
       @Required @Min(0) int start,
       @Required @Min(1) int size,
       @JsonPropertyDescription("Absent while the instance is being cut.") @Nullable String uuid,
+      @JsonPropertyDescription("The GPU instance and compute instance ids, as `2/0`.")
+          @Nullable String ids,
       @JsonPropertyDescription("The booking for which the kubelet has this device.")
           @Nullable String readyFor) {
 

@@ -18,14 +18,21 @@ public record Slot(
     @Required @Min(0) @JsonPropertyDescription("Offset in memory units.") int start,
     @Nullable Holder holder,
     @Default("false") @JsonPropertyDescription("Destroy the instance. Never taken back.")
-        boolean remove) {
+        boolean remove,
+    @Default("false")
+        @JsonPropertyDescription("Set by an administrator: never recut this instance.")
+        boolean keep) {
+
+  public static Slot of(String id, String profile, int start) {
+    return new Slot(id, profile, start, null, false, false);
+  }
 
   public Slot withHolder(@Nullable Holder next) {
-    return new Slot(id, profile, start, next, remove);
+    return new Slot(id, profile, start, next, remove, keep);
   }
 
   public Slot removed() {
-    return new Slot(id, profile, start, holder, true);
+    return new Slot(id, profile, start, holder, true, keep);
   }
 
   /** A profile that the model does not have could be anywhere, so it takes the whole GPU. */

@@ -6,6 +6,7 @@ import io.migslot.core.geometry.ProfileName;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The node labels that describe one device. NVIDIA's feature discovery publishes one set for a
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
  */
 public final class DeviceLabels {
   public static final String PRODUCT = "nvidia.com/gpu.product";
-  static final String MIG_INFIX = "-MIG-";
+
   private static final String MEMORY = "nvidia.com/gpu.memory";
   private static final String FAMILY = "nvidia.com/gpu.family";
   private static final Pattern KEY =
@@ -25,10 +26,13 @@ public final class DeviceLabels {
     return KEY.matcher(key).matches();
   }
 
-  public static String product(GpuModel model, Profile profile) {
-    return profile.name().equals(ProfileName.WHOLE)
-        ? model.product()
-        : model.product() + MIG_INFIX + ProfileName.toLabel(profile.name());
+  /** Whether two values of this label mean the same. */
+  static boolean same(String key, String one, @Nullable String other) {
+    if (other == null) return false;
+    return one.equals(other)
+        || (key.endsWith(".product")
+            && describesDevice(key)
+            && Product.of(one).equals(Product.of(other)));
   }
 
   /**
@@ -41,12 +45,12 @@ public final class DeviceLabels {
       Map<String, String> nodeLabels, GpuModel model, Profile described) {
     var labels = new HashMap<>(nodeLabels);
     labels.keySet().removeIf(DeviceLabels::describesDevice);
-    labels.put(PRODUCT, product(model, described));
+    labels.put(PRODUCT, Product.label(model, described));
     labels.put(MEMORY, Long.toString(described.memoryMiB()));
     labels.put(FAMILY, model.family());
     for (var profile : model.profiles()) {
       var resource = ProfileName.toResource(profile.name());
-      labels.put(resource + ".product", product(model, profile));
+      labels.put(resource + ".product", Product.label(model, profile));
       labels.put(resource + ".memory", Long.toString(profile.memoryMiB()));
     }
     return labels;

@@ -6,20 +6,20 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a pod asks of GPUs.
  *
  * @param counts how many of each {@code nvidia.com/*} resource the pod needs at its peak
- * @param migPins the exact instances it must get, or none
- * @param gpuPin the physical GPU that all its devices must be on
  */
 public record GpuRequest(
-    Map<String, Integer> counts, Selector selector, List<String> migPins, @Nullable String gpuPin) {
+    Map<String, Integer> counts, Selector selector, List<Preference> preferences, Pins pins) {
+  public static final GpuRequest NOTHING =
+      new GpuRequest(Map.of(), Selector.ANY, List.of(), Pins.NONE);
+
   public GpuRequest {
     counts = Collections.unmodifiableSortedMap(new TreeMap<>(counts));
-    migPins = List.copyOf(migPins);
+    preferences = List.copyOf(preferences);
   }
 
   /** Whether migslot provides this resource on a managed node. */
@@ -35,13 +35,17 @@ public record GpuRequest(
         .toList();
   }
 
-  public boolean pinned() {
-    return !migPins.isEmpty() || gpuPin != null;
+  /** Whether its {@code nvidia.com/gpu} may be an instance rather than a whole GPU. */
+  public boolean namesInstances() {
+    return !pins.instances().isEmpty()
+        || selector.products().stream().anyMatch(product -> product.variant() != null);
   }
 
-  public boolean asksForMig() {
-    return !migPins.isEmpty()
-        || counts.keySet().stream().anyMatch(name -> ProfileName.fromResource(name).isPresent())
-        || selector.products().stream().anyMatch(name -> name.contains(DeviceLabels.MIG_INFIX));
+  /** The summed weight of the preferences that none of these sets of labels meets. */
+  public int unmet(String node, List<Map<String, String>> labelSets) {
+    return preferences.stream()
+        .filter(each -> labelSets.stream().noneMatch(labels -> each.term().matches(node, labels)))
+        .mapToInt(Preference::weight)
+        .sum();
   }
 }

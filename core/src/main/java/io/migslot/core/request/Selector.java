@@ -23,19 +23,23 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
   }
 
   public boolean matches(String node, Map<String, String> labels) {
-    return labels.entrySet().containsAll(nodeSelector.entrySet())
+    return nodeSelector.entrySet().stream()
+            .allMatch(
+                each ->
+                    DeviceLabels.same(each.getKey(), each.getValue(), labels.get(each.getKey())))
         && (nodeSelectorTerms.isEmpty()
             || nodeSelectorTerms.stream().anyMatch(term -> term.matches(node, labels)));
   }
 
   /** The products that the selector asks for by name. */
-  public List<String> products() {
+  public List<Product> products() {
     var inTerms =
         nodeSelectorTerms.stream()
             .flatMap(term -> term.matchExpressions().stream())
             .filter(rule -> rule.key().equals(DeviceLabels.PRODUCT) && rule.operator().equals("In"))
             .flatMap(rule -> rule.values().stream());
     return Stream.concat(Stream.ofNullable(nodeSelector.get(DeviceLabels.PRODUCT)), inTerms)
+        .map(Product::of)
         .toList();
   }
 
@@ -64,14 +68,18 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
 
     boolean holds(@Nullable String value) {
       return switch (operator) {
-        case "In" -> value != null && values.contains(value);
-        case "NotIn" -> value == null || !values.contains(value);
+        case "In" -> lists(value);
+        case "NotIn" -> !lists(value);
         case "Exists" -> value != null;
         case "DoesNotExist" -> value == null;
         case "Gt" -> less(values.getFirst(), value);
         case "Lt" -> less(value, values.getFirst());
         default -> false;
       };
+    }
+
+    private boolean lists(@Nullable String value) {
+      return values.stream().anyMatch(each -> DeviceLabels.same(key, each, value));
     }
 
     private static boolean less(@Nullable String left, @Nullable String right) {
@@ -81,7 +89,12 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
     }
 
     private static @Nullable Long number(@Nullable String text) {
-      return text != null && text.matches("[+-]?[0-9]{1,18}") ? Long.valueOf(text) : null;
+      if (text == null || !text.matches("[+-]?[0-9]+")) return null;
+      try {
+        return Long.valueOf(text);
+      } catch (NumberFormatException beyondSixtyFourBits) {
+        return null;
+      }
     }
   }
 }

@@ -3,8 +3,10 @@ package io.migslot.core.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,7 +53,7 @@ class RequestParserTest {
             "spec: {containers: [<1>, {env: [{name: NVIDIA_VISIBLE_DEVICES, value: %s}]}]}"
                 .formatted(shouted));
 
-    assertThat(annotated.migPins()).containsExactly("MIG-" + UUID_TEXT);
+    assertThat(annotated.pins().instances()).containsExactly("MIG-" + UUID_TEXT);
     assertThat(handSet).isEqualTo(annotated);
   }
 
@@ -62,15 +64,18 @@ class RequestParserTest {
       textBlock =
           """
           migslot.io/mig-uuid: MIG-1         | containers: [<1>]     | cannot pin
-          migslot.io/mig-uuid: GPU-UUID      | containers: [<1>]     | as MIG-<uuid>
+          migslot.io/mig-uuid: GPU-UUID      | containers: [<1>]     | move it to migslot.io/gpu-uuid
           migslot.io/mig-uuid: 'MIG-UUID,MIG-UUID' | containers: [<2>] | list each UUID once
           migslot.io/mig-uuid: MIG-UUID      | containers: [<2>]     | pins 1 instances but resources.limits asks for 2
           migslot.io/gpu-uuid: GPU-UUID      | containers: [{}]      | add nvidia.com/gpu: 1
           migslot.io/selector: '{'           | containers: [<1>]     | remove it
+          migslot.io/gpu-uuid: MIG-UUID      | containers: [<1>]     | move it to migslot.io/mig-uuid
+          migslot.io/mig-uuid: MIG-UUID/1/0  | containers: [<1>]     | cannot pin
+          a: b | containers: [<1>, {env: [{name: CUDA_VISIBLE_DEVICES, value: GPU-8932f937}]}] | variable CUDA_VISIBLE_DEVICES: cannot pin
           a: b | containers: [<129>]          | at most 128
           a: b | containers: [<1e999999999>]  | is not a quantity
           a: b | containers: [{resources: {limits: {nvidia.com/mig-3g: 1}}}] | names no MIG profile
-          a: b | containers: [<1>], nodeSelector: {nvidia.com/gpu.product: A30-MIG-big} | ends in no MIG profile
+          a: b | containers: [<1>], nodeSelector: {nvidia.com/gpu.product: A30-MIG-big} | is no MIG profile
           a: b | containers: [{resources: {limits: {nvidia.com/mig-1g.6gb: 1}}}], nodeSelector: {nvidia.com/gpu.product: A30-MIG-2g.12gb} | asks for 2g.12gb but resources.limits asks for 1g.6gb
           """)
   void refusesWhatCanNeverBeServed(String annotation, String spec, String message) {
@@ -115,6 +120,46 @@ class RequestParserTest {
 
     assertThat(selector.matches("node", labels)).isEqualTo(matches);
     assertThat(selector.matches("other", labels)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MIG-GPU-UUID/02/0, MIG-GPU-UUID/2/0,",
+    "MIG-GPU-UUID,, GPU-UUID",
+    "GPU-UUID,, GPU-UUID",
+    "0,,",
+    "all,,"
+  })
+  void aHandSetVariablePinsAnInstanceItsParentOrNothing(
+      String value, String instance, String parent) {
+    var pins =
+        parse(
+                "spec: {containers: [<1>, {env: [{name: CUDA_VISIBLE_DEVICES, value: '%s'}]}]}"
+                    .formatted(value.replace("UUID", UUID_TEXT)))
+            .pins();
+
+    assertThat(pins.instances())
+        .isEqualTo(instance == null ? List.of() : List.of(instance.replace("UUID", UUID_TEXT)));
+    assertThat(pins.gpu()).isEqualTo(parent == null ? null : parent.replace("UUID", UUID_TEXT));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({"containers, 256", "terms, 256", "rules and values, 8192"})
+  void acceptsARequestAtEachLimitAndRefusesOnePastIt(String what, int limit) {
+    IntFunction<String> pod =
+        count ->
+            what.equals("containers")
+                ? "spec: {containers: [%s]}".formatted("{},".repeat(count))
+                : "spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [%s]}}}}"
+                    .formatted(
+                        what.equals("terms")
+                            ? "{},".repeat(count)
+                            : "{matchExpressions: [{key: a, operator: In, values: [%s]}]}"
+                                .formatted("b,".repeat(count - 1)));
+
+    assertThat(parse(pod.apply(limit))).isEqualTo(GpuRequest.NOTHING);
+    assertThatThrownBy(() -> parse(pod.apply(limit + 1)))
+        .hasMessageContainingAll(what, "at most " + limit);
   }
 
   /** {@code <2>} stands for a container that asks for two of nvidia.com/gpu. */

@@ -54,6 +54,8 @@ final class Services {
             "--management.server.port=" + management.getPort(),
             "--migslot.fabric.liqid.url=" + hardware.fabric().url(),
             "--migslot.fabric.liqid.credentials-dir=" + hardware.fabricCredentials(),
+            "--migslot.fabric.catalogue="
+                + workspace.inCheckout("manifests/examples/catalogue.yaml"),
             "--migslot.fabric.poll=1s");
     return new Instance(
         Component.PLACEMENT,

@@ -33,6 +33,12 @@ public final class PodHandle {
     return new PodHandle(cluster, cluster.client().resource(workload.build()).create());
   }
 
+  /** For a pod of the default namespace that something else created. */
+  public static PodHandle of(Cluster cluster, String name) {
+    return new PodHandle(
+        cluster, cluster.client().pods().inNamespace("default").withName(name).require());
+  }
+
   public String name() {
     return created.getMetadata().getName();
   }

@@ -92,6 +92,20 @@ public final class Workload {
     return edit(pod -> pod.editSpec().addToInitContainers(sidecar).endSpec());
   }
 
+  /** Sets it in the container added last. */
+  public Workload variable(String name, String value) {
+    return edit(
+        pod ->
+            pod.editSpec()
+                .editLastContainer()
+                .addNewEnv()
+                .withName(name)
+                .withValue(value)
+                .endEnv()
+                .endContainer()
+                .endSpec());
+  }
+
   public Workload pinnedTo(String migUuid) {
     return edit(pod -> pod.editMetadata().addToAnnotations(Names.MIG_PIN, migUuid).endMetadata());
   }

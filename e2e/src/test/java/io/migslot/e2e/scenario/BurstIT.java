@@ -7,13 +7,11 @@ import static io.migslot.e2e.workload.Workload.nameless;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.e2e.cluster.Fleet;
-import io.migslot.e2e.driver.SimGpu;
 import io.migslot.e2e.workload.PodHandle;
 import io.migslot.e2e.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -47,8 +45,8 @@ class BurstIT extends Scenario {
 
     pods.forEach(this::running);
     assertThat(pods).extracting(PodHandle::sees).doesNotHaveDuplicates();
-    var profileOf = profilesByUuid();
-    assertThat(pods).extracting(pod -> profileOf.get(pod.sees())).isEqualTo(profiles);
+    assertThat(kinds(pods.stream().map(PodHandle::sees).collect(Collectors.joining(","))))
+        .isEqualTo(profiles.stream().map(profile -> Fleet.A100 + "/" + profile).toList());
   }
 
   @Test
@@ -89,7 +87,7 @@ class BurstIT extends Scenario {
         if (!ended) inUse.addAll(devices);
         seen.addAll(devices);
       }
-      assertThat(String.join(",", seen)).as(pod.name()).isEqualTo(pod.reportedDevices());
+      assertThat(seen).as(pod.name()).containsExactlyInAnyOrder(pod.reportedDevices().split(","));
     }
     assertThat(inUse).hasSize(9).doesNotHaveDuplicates();
     awaitBusy(9);
@@ -108,11 +106,5 @@ class BurstIT extends Scenario {
           .map(CompletableFuture::join)
           .toList();
     }
-  }
-
-  private Map<String, String> profilesByUuid() {
-    return driver.gpus().stream()
-        .flatMap(gpu -> gpu.instances().stream())
-        .collect(Collectors.toMap(SimGpu.Instance::uuid, SimGpu.Instance::profile));
   }
 }

@@ -209,7 +209,7 @@ class KubeletRulesIT extends Scenario {
       throws Exception {
     var ours = List.of(GPU + "=" + run(named("steady").selecting("3g.20gb", BUSY)).sees());
 
-    var rival = kubelet.startRival("rival-device");
+    var rival = kubelet.startRival(GPU, "rival-device");
     try {
       eventually("the rival's list")
           .until(() -> kubelet.allocatable().contains(GPU + "=rival-device"));
@@ -223,26 +223,18 @@ class KubeletRulesIT extends Scenario {
 
   @Test
   void aPodsOwnVariableBecomesAPinOrIsRemoved() {
-    var keep = run(withVariable(named("all").selecting("1g.5gb", BUSY), "all"));
+    var keep =
+        run(named("all").selecting("1g.5gb", BUSY).variable("NVIDIA_VISIBLE_DEVICES", "all"));
 
-    var pinned = create(withVariable(named("pinned").container("main", GPU, 1, BUSY), keep.sees()));
+    var pinned =
+        create(
+            named("pinned")
+                .container("main", GPU, 1, BUSY)
+                .variable("NVIDIA_VISIBLE_DEVICES", keep.sees()));
 
     refused(pinned, Reason.PIN_HELD);
     keep.finish(true);
     assertThat(running(pinned).sees()).isEqualTo(keep.sees());
-  }
-
-  private static Workload withVariable(Workload workload, String value) {
-    return workload.edit(
-        pod ->
-            pod.editSpec()
-                .editFirstContainer()
-                .addNewEnv()
-                .withName("NVIDIA_VISIBLE_DEVICES")
-                .withValue(value)
-                .endEnv()
-                .endContainer()
-                .endSpec());
   }
 
   private static Workload pastTheWebhook(String resource) {

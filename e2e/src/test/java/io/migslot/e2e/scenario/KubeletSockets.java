@@ -7,6 +7,7 @@ import io.grpc.Server;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
+import io.migslot.core.Names;
 import io.migslot.e2e.cluster.Cluster;
 import io.migslot.executor.plugin.UnixSockets;
 import io.migslot.executor.proto.plugin.Deliveries;
@@ -64,8 +65,8 @@ final class KubeletSockets implements AutoCloseable {
         .allocate(request.build());
   }
 
-  /** Registers another plugin for nvidia.com/gpu, with one device. */
-  Server startRival(String device) throws IOException {
+  /** Registers another plugin, with one device. */
+  Server startRival(String resource, String device) throws IOException {
     var service =
         new DevicePluginGrpc.DevicePluginImplBase() {
           @Override
@@ -80,6 +81,14 @@ final class KubeletSockets implements AutoCloseable {
             list.addDevicesBuilder().setId(device).setHealth("Healthy");
             stream.onNext(list.build());
           }
+
+          @Override
+          public void allocate(DeviceSets request, StreamObserver<Deliveries> reply) {
+            var deliveries = Deliveries.newBuilder();
+            deliveries.addContainersBuilder().putEnv(Names.VISIBLE_DEVICES, device);
+            reply.onNext(deliveries.build());
+            reply.onCompleted();
+          }
         };
     var server = sockets.listen(plugins.resolve("rival.sock"), service);
     var _ =
@@ -88,7 +97,7 @@ final class KubeletSockets implements AutoCloseable {
                 Enrolment.newBuilder()
                     .setVersion("v1beta1")
                     .setSocketName("rival.sock")
-                    .setResource(Scenario.GPU)
+                    .setResource(resource)
                     .build());
     return server;
   }

@@ -39,7 +39,7 @@ class ReuseIT extends Scenario {
 
     for (int i = 0; i < endings.size(); i++) {
       var eighth = create(nameless().selecting("1g.5gb", BUSY));
-      assertThat(refused(eighth, Reason.FULL)).contains("1g.5gb", "the fabric has no spare");
+      assertThat(refused(eighth, Reason.FULL)).contains("1g.5gb");
       assertThat(metric(PLACEMENT, "migslot_waiting_pods{reason=\"Full\"}")).isOne();
       var instance = pods.get(i).sees();
 

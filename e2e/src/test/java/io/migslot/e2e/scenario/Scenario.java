@@ -17,6 +17,7 @@ import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.crd.Slot;
 import io.migslot.e2e.cluster.Cluster;
+import io.migslot.e2e.cluster.Command;
 import io.migslot.e2e.cluster.Component;
 import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.cluster.SharedCluster;
@@ -24,6 +25,8 @@ import io.migslot.e2e.driver.SimDriver;
 import io.migslot.e2e.driver.SimGpu;
 import io.migslot.e2e.workload.PodHandle;
 import io.migslot.e2e.workload.Workload;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -40,8 +43,12 @@ abstract class Scenario {
   static final String GPU = "nvidia.com/gpu";
   static final String CUT = "nvmlDeviceCreateGpuInstanceWithPlacement";
 
-  /** One A100 on gpu-a is the only one to be had. */
-  static final Fleet ONE_A100 = fleet(List.of(Fleet.A100), List.of(), List.of());
+  /** One A100 on gpu-a is the only one to be had: there is no fabric. */
+  static final Fleet ONE_A100 =
+      new Fleet(
+          List.of(
+              new Fleet.Node(A, List.of(Fleet.A100), false), new Fleet.Node(B, List.of(), false)),
+          List.of());
 
   Cluster cluster;
   KubernetesClient client;
@@ -129,6 +136,22 @@ abstract class Scenario {
                                 .contains("migslot " + reason.code())));
     assertThat(pod.node()).isNull();
     return message;
+  }
+
+  /** Each of the pod's devices as {@code <model>/<profile>}, by the driver's own account. */
+  List<String> kinds(String devices) {
+    var kinds = new HashMap<String, String>();
+    for (var gpu : Stream.of(A, B).flatMap(node -> cluster.driver(node).gpus().stream()).toList()) {
+      if (!gpu.mode()) kinds.put(gpu.uuid(), gpu.modelKey() + "/whole");
+      gpu.instances()
+          .forEach(each -> kinds.put(each.uuid(), gpu.modelKey() + "/" + each.profile()));
+    }
+    return Arrays.stream(devices.split(",")).map(kinds::get).toList();
+  }
+
+  /** Applies a manifest as its author would. Warnings are on standard error. */
+  Command apply(String manifest) {
+    return cluster.kubectlWithInput(manifest, "apply", "--filename=-");
   }
 
   SimGpu firstGpu() {

@@ -23,7 +23,6 @@ import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -106,17 +105,6 @@ class ServicesIT extends Scenario {
                         manifest.replace("1g.5gb", "2g.10gb"), "apply", "--filename=-")
                     .orThrow())
         .hasMessageContaining("GPU request cannot change");
-  }
-
-  @Test
-  void aRequestThatCanNeverBeServedIsRefusedWithTheFix() {
-    assertThatThrownBy(
-            () ->
-                create(
-                    named("bad")
-                        .container("main", "cpu", 0, IDLE)
-                        .pinnedTo("MIG-" + new UUID(1, 1))))
-        .hasMessageContaining("add nvidia.com/gpu: 1");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.migslot.executor.driver;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Span;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,9 @@ public interface Device {
 
   /** Every GPU instance by ascending offset, with or without compute instances. */
   List<Instance> instances();
+
+  /** The GPU instance and compute instance ids of each MIG device, as {@code 2/0}, by UUID. */
+  Map<String, String> ids();
 
   /** Whether a compute, graphics or MPS process runs anywhere on the GPU. */
   boolean busy();

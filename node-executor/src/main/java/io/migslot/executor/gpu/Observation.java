@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * itself is the instance of a {@code whole} slot.
  *
  * @param ours by slot id
+ * @param ids see {@link Device#ids}
  */
 record Observation(
     GpuModel model,
@@ -27,7 +28,8 @@ record Observation(
     MigMode mode,
     boolean migOn,
     Map<String, Device.Instance> ours,
-    List<Device.Instance> foreign) {
+    List<Device.Instance> foreign,
+    Map<String, String> ids) {
 
   /**
    * @param allocatedWhole whether the kubelet has given the whole GPU to a pod
@@ -57,14 +59,17 @@ record Observation(
       if (used && ours.isEmpty()) foreign.add(whole);
     }
     var shown = mode.map(Observation::shown).orElse(MigMode.UNSUPPORTED);
-    return new Observation(model, device.serial().orElse(null), shown, migOn, ours, foreign);
+    return new Observation(
+        model, device.serial().orElse(null), shown, migOn, ours, foreign, device.ids());
   }
 
   /** For a GPU that does not answer. What a pod was given is taken to be busy still. */
   static Observation lastKnown(GpuStatus status) {
     var ours = new HashMap<String, Device.Instance>();
     var foreign = new ArrayList<Device.Instance>();
+    var ids = new HashMap<String, String>();
     for (var entry : status.instances()) {
+      if (entry.uuid() != null && entry.ids() != null) ids.put(entry.uuid(), entry.ids());
       var instance =
           new Device.Instance(
               entry.profile(), entry.span(), entry.uuid(), entry.readyFor() != null);
@@ -73,7 +78,7 @@ record Observation(
     }
     var mode = status.migMode();
     return new Observation(
-        status.model(), status.serial(), mode, mode == MigMode.ENABLED, ours, foreign);
+        status.model(), status.serial(), mode, mode == MigMode.ENABLED, ours, foreign, ids);
   }
 
   /**

@@ -31,7 +31,8 @@ final class StatusWriter {
     var ours = new HashMap<>(seen.ours());
     ours.put(cut.slot().id(), new Device.Instance(cut.slot().profile(), cut.span(), null, false));
     var intended =
-        new Observation(seen.model(), seen.serial(), seen.mode(), true, ours, seen.foreign());
+        new Observation(
+            seen.model(), seen.serial(), seen.mode(), true, ours, seen.foreign(), seen.ids());
     return write(gpu, intended, Answers.given(gpu), null);
   }
 
@@ -52,11 +53,11 @@ final class StatusWriter {
       if (instance == null) continue;
       var booking = holder == null ? null : holder.booking();
       boolean ready = instance.uuid() != null && answers.ready().contains(slot.id());
-      entries.add(entry(slot.id(), instance, ready ? booking : null));
+      entries.add(entry(seen, slot.id(), instance, ready ? booking : null));
       if (holder != null) held.add(new Layout.Cut(instance.profile(), instance.span()));
     }
     for (var instance : seen.foreign()) {
-      entries.add(entry(null, instance, null));
+      entries.add(entry(seen, null, instance, null));
       held.add(new Layout.Cut(instance.profile(), instance.span()));
     }
     entries.sort(Comparator.comparingInt(GpuStatus.Instance::start));
@@ -78,10 +79,14 @@ final class StatusWriter {
   }
 
   private static GpuStatus.Instance entry(
-      @Nullable String slot, Device.Instance instance, @Nullable String readyFor) {
+      Observation seen,
+      @Nullable String slot,
+      Device.Instance instance,
+      @Nullable String readyFor) {
     var span = instance.span();
+    var ids = instance.uuid() == null ? null : seen.ids().get(instance.uuid());
     return new GpuStatus.Instance(
-        slot, instance.profile(), span.start(), span.size(), instance.uuid(), readyFor);
+        slot, instance.profile(), span.start(), span.size(), instance.uuid(), ids, readyFor);
   }
 
   private static GpuStatus.Summary summary(

@@ -46,6 +46,15 @@ record GpuInstance(MemorySegment handle, GiProfile profile, Span span, List<Comp
     return instances;
   }
 
+  static Map<String, String> idsByUuid(Calls calls, MemorySegment gpu) {
+    var byUuid = new HashMap<String, String>();
+    migDevices(calls, gpu)
+        .forEach(
+            (ids, device) ->
+                byUuid.put(calls.text(Symbol.UUID, device), ids.gi() + "/" + ids.ci()));
+    return byUuid;
+  }
+
   boolean isAt(String profileName, Span where) {
     return profile.name().equals(profileName) && span.equals(where);
   }

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Keeps no instance handle between calls: the driver may reuse one for something else. */
@@ -57,6 +58,12 @@ final class NvmlDevice implements Device {
   @Override
   public List<Instance> instances() {
     return list(about("list the instances")).stream().map(GpuInstance::view).toList();
+  }
+
+  @Override
+  public Map<String, String> ids() {
+    var calls = about("list the MIG devices");
+    return migOn(calls) ? GpuInstance.idsByUuid(calls, gpu) : Map.of();
   }
 
   @Override

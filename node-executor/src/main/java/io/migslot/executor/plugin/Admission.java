@@ -3,12 +3,14 @@ package io.migslot.executor.plugin;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.grpc.StatusRuntimeException;
+import io.migslot.core.Names;
 import io.migslot.core.Text;
 import io.migslot.core.control.Pods;
 import io.migslot.core.request.PodDemand;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -46,7 +48,7 @@ final class Admission {
   private final Duration limit;
 
   /** Outlives the call: app containers take over an init container's devices without asking. */
-  private volatile @Nullable String admittedUid;
+  private volatile @Nullable Pod admitted;
 
   Admission(String resource, Offers offers, Lister kubelet, NodePods pods, Duration limit) {
     this.resource = resource;
@@ -58,11 +60,11 @@ final class Admission {
 
   List<String> prefer(List<String> available, List<String> mustInclude, int count)
       throws InterruptedException {
-    admittedUid = null;
+    admitted = null;
     var open = available.stream().filter(id -> !mustInclude.contains(id)).sorted().toList();
     var pod = identify(open);
     var holders = offers.holders(resource);
-    var own = open.stream().filter(id -> Pods.uid(pod).equals(holders.get(id)));
+    var own = open.stream().filter(id -> Pods.uid(pod).equals(holders.get(id))).sorted(order(pod));
     var chosen = Stream.concat(mustInclude.stream(), own).limit(count).toList();
     if (chosen.size() < count) {
       throw new RefusedException(
@@ -70,20 +72,35 @@ final class Admission {
                   .formatted(pod.getMetadata().getName(), resource)
               + " migslot serves");
     }
-    admittedUid = Pods.uid(pod);
+    admitted = pod;
     return chosen;
   }
 
-  /** A preference is only advice to the kubelet, so what it chose is checked here. */
-  void check(List<String> devices) {
+  /**
+   * A preference is only advice to the kubelet, so what it chose is checked here.
+   *
+   * @return the same devices, in the order in which the container is to see them
+   */
+  List<String> check(List<String> devices) {
     var holders = offers.holders(resource);
-    var uid = admittedUid;
+    var pod = admitted;
     for (var device : devices) {
-      if (uid == null || !uid.equals(holders.get(device))) {
+      if (pod == null || !Pods.uid(pod).equals(holders.get(device))) {
         throw new RefusedException(
             Text.quoted(device) + " is not this pod's device; create the pod again");
       }
     }
+    return pod == null ? devices : devices.stream().sorted(order(pod)).toList();
+  }
+
+  /**
+   * Containers are served in order, so this gives each the instance that it pinned. The annotation
+   * only sorts devices that the ledger says are the pod's.
+   */
+  private static Comparator<String> order(Pod pod) {
+    var listed = pod.getMetadata().getAnnotations().getOrDefault(Names.DEVICES, "");
+    return Comparator.<String>comparingInt(listed::indexOf)
+        .thenComparing(Comparator.naturalOrder());
   }
 
   /** Pods that have ended can look unserved until the API server hears of it, hence the wait. */

@@ -14,7 +14,6 @@ import io.migslot.executor.proto.plugin.Options;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,8 +90,7 @@ final class ResourceService extends DevicePluginGrpc.DevicePluginImplBase {
     try {
       var deliveries = Deliveries.newBuilder();
       for (var container : request.getContainersList()) {
-        admission.check(container.getIdsList());
-        var devices = String.join(",", new TreeSet<>(container.getIdsList()));
+        var devices = String.join(",", admission.check(container.getIdsList()));
         deliveries.addContainersBuilder().putEnv(Names.VISIBLE_DEVICES, devices);
       }
       reply.onNext(deliveries.build());

@@ -13,6 +13,7 @@ import io.migslot.core.geometry.Span;
 import io.migslot.executor.driver.Device;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -60,11 +61,11 @@ class StepTest {
             .map(
                 uuid ->
                     new GpuStatus.Instance(
-                        "s", "3g.20gb", 4, 4, uuid.equals("cutting") ? null : uuid, null))
+                        "s", "3g.20gb", 4, 4, uuid.equals("cutting") ? null : uuid, null, null))
             .toList();
     var gpu =
         Gpu.of("GPU-a", "n")
-            .withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, slot.contains("marked"))))
+            .withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, slot.contains("marked"), false)))
             .withStatus(
                 new GpuStatus(
                     1, A100, null, GpuStatus.MigMode.ENABLED, entries, List.of(), null, null));
@@ -76,7 +77,8 @@ class StepTest {
 
   @Test
   void anIdlePodThatWasGivenTheWholeGpuPreventsAModeChange() {
-    var gpu = Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, HOLDER, false)));
+    var gpu =
+        Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, HOLDER, false, false)));
 
     assertThat(Step.next(gpu.getSpec(), Observation.of(gpu, new Showing("MIG off"), true)))
         .isEmpty();
@@ -121,6 +123,11 @@ class StepTest {
           : List.of(
               new Instance(
                   "3g.20gb", new Span(4, 4), state.equals("bare") ? null : "MIG-x", busy()));
+    }
+
+    @Override
+    public Map<String, String> ids() {
+      return Map.of();
     }
 
     @Override

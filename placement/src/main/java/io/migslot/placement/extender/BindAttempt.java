@@ -8,7 +8,6 @@ import io.migslot.core.control.Conflicts;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.crd.GpuAttachment;
-import io.migslot.core.request.GpuRequest;
 import io.migslot.core.request.InvalidRequestException;
 import io.migslot.core.request.RequestParser;
 import io.migslot.placement.ledger.Ledger;
@@ -70,8 +69,7 @@ final class BindAttempt {
       var request = RequestParser.parse(Pods.tree(pod));
       return switch (parts.placer().claim(ref, request, List.of(node)).decision()) {
         case Decision.Wait wait -> giveWay(wait);
-        case Decision.Place place ->
-            place.needsFabric() ? attach(place) : book(pod, request, place);
+        case Decision.Place place -> place.needsFabric() ? attach(place) : book(pod, place);
       };
     } catch (InvalidRequestException e) {
       return giveWay(NodeFilter.invalid(e));
@@ -118,7 +116,7 @@ final class BindAttempt {
         .map(reason -> new Decision.Wait(reason, String.valueOf(status.message())));
   }
 
-  private Progress book(Pod pod, GpuRequest request, Decision.Place place) {
+  private Progress book(Pod pod, Decision.Place place) {
     if (!parts.ledger().book(ref, id, place.assignments()))
       return new Progress.Awaiting("the ledger");
     if (!booked.equals(Set.copyOf(place.assignments()))) {
@@ -130,9 +128,7 @@ final class BindAttempt {
     }
     return parts
         .ledger()
-        .readyDevices(ref, node)
-        .filter(
-            devices -> devices.size() == booked.size() && devices.containsAll(request.migPins()))
+        .readyDevices(ref, place)
         .map(devices -> finish(pod, devices))
         .orElse(new Progress.Awaiting("the executor of " + node));
   }

@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.migslot.core.Reason;
 import io.migslot.core.Text;
 import io.migslot.core.control.PodRef;
-import io.migslot.core.control.Pods;
 import io.migslot.core.request.GpuRequest;
 import io.migslot.placement.planner.Decision;
 import io.migslot.placement.report.Reporter;
@@ -84,14 +83,17 @@ public final class Retrier {
   public Duration pass() {
     if (!started) {
       // An earlier process refused these, and its memory of why went with it.
-      cluster.pods().list().stream().filter(Retrier::pending).map(PodRef::of).forEach(this::prompt);
+      cluster.pods().list().stream()
+          .filter(ClusterState::pending)
+          .map(PodRef::of)
+          .forEach(this::prompt);
       started = true;
     }
     var known = new HashSet<>(reporter.known());
     known.addAll(refused.keySet());
     var waiting = new ArrayList<Pod>();
     for (var ref : known) {
-      var pod = cluster.pod(ref).or(() -> ref.fetch(client)).filter(Retrier::pending);
+      var pod = cluster.pod(ref).or(() -> ref.fetch(client)).filter(ClusterState::pending);
       pod.ifPresent(waiting::add);
       if (pod.isEmpty()) drop(ref);
     }
@@ -141,9 +143,5 @@ public final class Retrier {
       // One pod that cannot be patched must not keep the others waiting.
       LOG.warn("prompt a retry of {}: {}", pod, Text.line(e.getMessage(), 300));
     }
-  }
-
-  private static boolean pending(Pod pod) {
-    return ClusterState.ours(pod) && Pods.node(pod).isEmpty() && !Pods.terminal(pod);
   }
 }

@@ -11,7 +11,6 @@ import io.migslot.core.crd.AttachmentStatus.Phase;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.crd.GpuStatus;
-import io.migslot.core.geometry.Catalogue;
 import io.migslot.placement.state.ClusterState;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +33,7 @@ final class Attacher {
   private static final Duration TICK = Duration.ofSeconds(1);
 
   private final Fabric fabric;
+  private final FabricModels models;
   private final KubernetesClient client;
   private final ClusterState cluster;
   private final FabricTiming timing;
@@ -44,12 +44,14 @@ final class Attacher {
 
   Attacher(
       Fabric fabric,
+      FabricModels models,
       KubernetesClient client,
       ClusterState cluster,
       FabricTiming timing,
       InstantSource clock,
       MeterRegistry meters) {
     this.fabric = fabric;
+    this.models = models;
     this.client = client;
     this.cluster = cluster;
     this.timing = timing;
@@ -116,7 +118,7 @@ final class Attacher {
 
   private void link(GpuAttachment attachment) {
     var status = attachment.progress();
-    var gpu = arrived(attachment, cluster.gpusOf(attachment.getSpec().node()));
+    var gpu = arrived(attachment, cluster.gpusOf(attachment.getSpec().node()), models);
     var now = clock.instant();
     if (gpu.isPresent()) {
       write(attachment, status.withGpu(gpu.get().name()).entering(Phase.ATTACHED, now));
@@ -133,7 +135,7 @@ final class Attacher {
   }
 
   /** By serial where the two sides agree on one; otherwise the only new GPU of that product. */
-  static Optional<Gpu> arrived(GpuAttachment attachment, List<Gpu> gpus) {
+  static Optional<Gpu> arrived(GpuAttachment attachment, List<Gpu> gpus, FabricModels models) {
     var spec = attachment.getSpec();
     var fresh =
         gpus.stream()
@@ -152,12 +154,15 @@ final class Attacher {
     return fresh.size() != 1
         ? Optional.empty()
         : Optional.of(fresh.getFirst())
-            .filter(gpu -> gpu.reported().filter(status -> sameModel(status, spec)).isPresent());
+            .filter(
+                gpu ->
+                    gpu.reported().filter(status -> sameModel(status, spec, models)).isPresent());
   }
 
   /** By PCI id, since drivers differ in how they spell a product. */
-  private static boolean sameModel(GpuStatus status, AttachmentSpec spec) {
-    return Catalogue.byPciDeviceId(status.model().pciDeviceId())
+  private static boolean sameModel(GpuStatus status, AttachmentSpec spec, FabricModels models) {
+    return models
+        .byPciDeviceId(status.model().pciDeviceId())
         .filter(model -> model.product().equals(spec.product()))
         .isPresent();
   }

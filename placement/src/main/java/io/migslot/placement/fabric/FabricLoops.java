@@ -25,7 +25,8 @@ public final class FabricLoops implements AutoCloseable {
     Gauge.builder("migslot.fabric.spare.gpus", () -> stock.view().free().size())
         .description("Free GPUs of known models in the fabric")
         .register(meters);
-    var attacher = new Attacher(fabric, client, cluster, timing, clock, meters);
+    var attacher =
+        new Attacher(fabric, stock.view().models(), client, cluster, timing, clock, meters);
     Loop.Pass read =
         () -> {
           if (stock.refresh(fabric)) cluster.changes().raise();

@@ -3,7 +3,6 @@ package io.migslot.placement.fabric;
 import io.fabric8.kubernetes.api.model.Node;
 import io.migslot.core.crd.AttachmentSpec;
 import io.migslot.core.crd.GpuAttachment;
-import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import java.util.Comparator;
 import java.util.List;
@@ -29,7 +28,11 @@ public final class Stock {
    * @param annotation that names a node's machine; null with no fabric
    * @param problem why the fabric could not be read
    */
-  public record View(@Nullable String annotation, List<Spare> free, @Nullable String problem) {
+  public record View(
+      FabricModels models,
+      @Nullable String annotation,
+      List<Spare> free,
+      @Nullable String problem) {
     public Optional<String> machineOf(Node node) {
       return Optional.ofNullable(annotation).map(node.getMetadata().getAnnotations()::get);
     }
@@ -56,7 +59,11 @@ public final class Stock {
     }
   }
 
-  private volatile View view = new View(null, List.of(), null);
+  private volatile View view;
+
+  public Stock(FabricModels models) {
+    view = new View(models, null, List.of(), null);
+  }
 
   public View view() {
     return view;
@@ -64,7 +71,12 @@ public final class Stock {
 
   /** Until the first reading, a pod that needs a spare is told that the fabric is not read. */
   void expect(Fabric fabric) {
-    view = new View(fabric.machineAnnotation(), List.of(), "the fabric has not been read yet");
+    view =
+        new View(
+            view.models(),
+            fabric.machineAnnotation(),
+            List.of(),
+            "the fabric has not been read yet");
   }
 
   /** Returns whether anything changed. */
@@ -77,12 +89,14 @@ public final class Stock {
               .sorted(Comparator.comparing(Fabric.Device::id))
               .flatMap(
                   device ->
-                      Catalogue.byPciDeviceId(device.pciDeviceId()).stream()
+                      view.models().byPciDeviceId(device.pciDeviceId()).stream()
                           .map(model -> new Spare(device, model)))
               .toList();
-      view = new View(fabric.machineAnnotation(), free, null);
+      view = new View(view.models(), fabric.machineAnnotation(), free, null);
     } catch (FabricException e) {
-      view = new View(fabric.machineAnnotation(), List.of(), String.valueOf(e.getMessage()));
+      view =
+          new View(
+              view.models(), fabric.machineAnnotation(), List.of(), String.valueOf(e.getMessage()));
       if (!view.equals(before)) LOG.warn("read the fabric: {}", e.getMessage());
     }
     return !view.equals(before);

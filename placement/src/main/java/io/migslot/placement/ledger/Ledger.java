@@ -7,8 +7,10 @@ import io.migslot.core.control.PodRef;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.Slot;
 import io.migslot.placement.planner.Assignment;
+import io.migslot.placement.planner.Decision;
 import io.migslot.placement.state.ClusterState;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -56,21 +58,35 @@ public final class Ledger {
   }
 
   /**
-   * The UUIDs of the pod's slots on this node, once the executor has answered for every one. A slot
-   * still being released counts as unanswered, or the kubelet could give it to the pod.
+   * The UUID for each assignment, once the executor has answered for every one. A slot of the pod's
+   * that is still being released on this node holds that up, or the kubelet could give it to the
+   * pod.
    */
-  public Optional<List<String>> readyDevices(PodRef pod, String node) {
-    var devices = new TreeSet<String>();
-    for (var gpu : holding(pod)) {
-      if (!gpu.getSpec().node().equals(node)) continue;
-      for (var slot : gpu.getSpec().slots()) {
-        if (!slot.heldBy(pod.uid())) continue;
-        var device = gpu.readyDevice(slot);
-        if (device.isEmpty() || !slot.keptBy(pod.uid())) return Optional.empty();
-        devices.add(device.get());
-      }
+  public Optional<List<String>> readyDevices(PodRef pod, Decision.Place place) {
+    var gpus =
+        holding(pod).stream().filter(gpu -> gpu.getSpec().node().equals(place.node())).toList();
+    long held =
+        gpus.stream()
+            .flatMap(gpu -> gpu.getSpec().slots().stream())
+            .filter(slot -> slot.heldBy(pod.uid()))
+            .count();
+    var devices = new ArrayList<String>();
+    for (var assignment : place.assignments()) {
+      gpus.stream()
+          .filter(gpu -> gpu.name().equals(assignment.board()))
+          .flatMap(
+              gpu ->
+                  gpu.getSpec().slots().stream()
+                      .filter(
+                          slot ->
+                              slot.keptBy(pod.uid()) && slot.start() == assignment.span().start())
+                      .flatMap(slot -> gpu.readyDevice(slot).stream()))
+          .filter(device -> assignment.pinned() == null || assignment.pinned().equals(device))
+          .forEach(devices::add);
     }
-    return Optional.of(List.copyOf(devices));
+    return devices.size() == held && held == place.assignments().size()
+        ? Optional.of(devices)
+        : Optional.empty();
   }
 
   /** A short value that does not repeat. */

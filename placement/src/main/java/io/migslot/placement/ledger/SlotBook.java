@@ -47,13 +47,7 @@ final class SlotBook {
                           : freeAs(each, assignment))
               .findFirst()
               .orElseGet(
-                  () ->
-                      new Slot(
-                          newId.get(),
-                          assignment.profile(),
-                          assignment.span().start(),
-                          null,
-                          false));
+                  () -> Slot.of(newId.get(), assignment.profile(), assignment.span().start()));
       int index = slots.indexOf(slot);
       if (slot.holder() == null && !fits(slot, model, held(slots, model))) return Optional.empty();
       var booked =
@@ -68,7 +62,7 @@ final class SlotBook {
       if (index < 0) slots.add(booked);
       else slots.set(index, booked);
     }
-    return Optional.of(assignments.isEmpty() ? slots : displaceFree(slots, model));
+    return assignments.isEmpty() ? Optional.of(slots) : displaceFree(slots, model);
   }
 
   static Slot releasing(Slot slot, Instant now) {
@@ -86,7 +80,8 @@ final class SlotBook {
         .toList();
   }
 
-  private static List<Slot> displaceFree(List<Slot> slots, GpuModel model) {
+  /** Empty if one that is marked to keep would have to go. */
+  private static Optional<List<Slot>> displaceFree(List<Slot> slots, GpuModel model) {
     var layout = held(slots, model);
     var result = new ArrayList<Slot>();
     for (var slot : slots) {
@@ -95,11 +90,13 @@ final class SlotBook {
       } else if (fits(slot, model, layout)) {
         layout = layout.with(model.profile(slot.profile()).orElseThrow(), slot.start());
         result.add(slot);
+      } else if (slot.keep()) {
+        return Optional.empty();
       } else {
         result.add(slot.removed());
       }
     }
-    return result;
+    return Optional.of(result);
   }
 
   private static Layout held(List<Slot> slots, GpuModel model) {

@@ -1,6 +1,13 @@
 package io.migslot.placement.planner;
 
 import io.migslot.core.geometry.Span;
+import org.jspecify.annotations.Nullable;
 
-/** One device of a pod: where it goes, and under which resource name the pod asked for it. */
-public record Assignment(String board, String profile, Span span, String resource) {}
+/**
+ * One device of a pod.
+ *
+ * @param resource the name under which the pod asked for it
+ * @param pinned the UUID that it must have
+ */
+public record Assignment(
+    String board, String profile, Span span, String resource, @Nullable String pinned) {}

@@ -2,6 +2,8 @@ package io.migslot.placement.planner;
 
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Layout;
+import io.migslot.core.geometry.Profile;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -59,6 +61,21 @@ public record Board(
   Board without(Predicate<Tenant> gone) {
     return new Board(
         id, model, stage, migOn, tenants.stream().filter(gone.negate()).toList(), obstacle);
+  }
+
+  Board onceReleased() {
+    return new Board(
+        id, model, stage, migOn, tenants.stream().map(Tenant::onceReleased).toList(), obstacle);
+  }
+
+  /** Whether every reserved instance could stay, or be this very one. */
+  boolean sparesReserved(Profile profile, int start) {
+    var reserved = tenants.stream().filter(tenant -> tenant.free() && tenant.reserved()).toList();
+    if (reserved.isEmpty() || reserved.stream().anyMatch(tenant -> tenant.is(profile, start)))
+      return true;
+    var cuts = new HashSet<>(layout().cuts());
+    reserved.forEach(tenant -> cuts.add(new Layout.Cut(tenant.profile(), tenant.span())));
+    return new Layout(List.copyOf(cuts)).fits(profile, start);
   }
 
   Board unobstructed() {

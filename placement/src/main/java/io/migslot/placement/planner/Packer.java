@@ -5,79 +5,132 @@ import io.migslot.core.geometry.Profile;
 import io.migslot.core.geometry.ProfileName;
 import io.migslot.core.request.GpuRequest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the cheapest free places on one node for all of a pod's devices, or none. */
+/**
+ * Finds free places on one node for all of a pod's devices, or none. Each device takes its cheapest
+ * option, and another only if that leaves no room for the rest.
+ */
 final class Packer {
+  /** Ends the search for a request that nearly fits in very many ways. */
+  private static final int MOST_STEPS = 2000;
+
   private record Option(Assignment assignment, Cost cost) {}
 
-  private Packer() {}
+  private final Wishes wishes;
+  private final String node;
+  private final Set<Set<Assignment>> tried = new HashSet<>();
 
-  static Optional<Decision.Place> pack(GpuRequest request, NodeView start) {
-    var node = start;
-    var assignments = new ArrayList<Assignment>();
-    var total = Cost.NONE;
-    for (var resource : largestFirst(new Wishes(request, start))) {
-      var wishes = new Wishes(request, node);
-      var best =
-          node.boards().stream()
-              .filter(board -> board.obstacle() == null)
-              .flatMap(board -> options(wishes, board, resource))
-              .min(Comparator.comparing(Option::cost, Cost.ORDER));
-      if (best.isEmpty()) return Optional.empty();
-      var chosen = best.get().assignment();
-      assignments.add(chosen);
-      total = total.plus(best.get().cost());
-      node =
-          node.withBoards(board -> board.id().equals(chosen.board()) ? board.with(chosen) : board);
-    }
-    return Optional.of(new Decision.Place(node.name(), assignments, total));
+  private Packer(Wishes wishes, String node) {
+    this.wishes = wishes;
+    this.node = node;
+  }
+
+  static Optional<Decision.Place> pack(GpuRequest request, NodeView node) {
+    var wishes = new Wishes(request, node);
+    var usable = node.boards().stream().filter(board -> board.obstacle() == null).toList();
+    var present = usable.stream().filter(board -> board.stage() != Board.Stage.SPARE).toList();
+    var devices = largestFirst(request, wishes, usable);
+    return Stream.of(present, usable)
+        .distinct()
+        .flatMap(
+            boards ->
+                new Packer(wishes, node.name())
+                    .search(boards, devices, List.of(), Cost.NONE).stream())
+        .findFirst();
   }
 
   /** Large profiles have the fewest legal offsets, so they choose first. */
-  private static List<String> largestFirst(Wishes wishes) {
-    var slices = new HashMap<String, Integer>();
-    for (var resource : wishes.request().counts().keySet()) {
-      for (var board : wishes.node().boards()) {
-        for (var profile : wishes.profiles(board, resource)) {
-          slices.merge(resource, profile.size() * 100 + profile.slices(), Math::max);
+  private static List<String> largestFirst(GpuRequest request, Wishes wishes, List<Board> boards) {
+    var bulk = new HashMap<String, Integer>();
+    for (var resource : request.counts().keySet()) {
+      for (var board : boards) {
+        for (var wish : wishes.on(board, resource)) {
+          bulk.merge(resource, wish.profile().size() + wish.profile().slices(), Math::max);
         }
       }
     }
-    return wishes.request().devices().stream()
-        .sorted(Comparator.comparingInt(resource -> -slices.getOrDefault(resource, 0)))
+    return request.devices().stream()
+        .sorted(Comparator.comparingInt(resource -> -bulk.getOrDefault(resource, 0)))
         .toList();
   }
 
-  private static Stream<Option> options(Wishes wishes, Board board, String resource) {
+  private Optional<Decision.Place> search(
+      List<Board> boards, List<String> devices, List<Assignment> chosen, Cost total) {
+    if (devices.isEmpty()) return Optional.of(new Decision.Place(node, chosen, total));
+    if (tried.size() > MOST_STEPS || !tried.add(Set.copyOf(chosen)) || !couldFit(boards, devices))
+      return Optional.empty();
+    var options =
+        boards.stream()
+            .flatMap(board -> options(board, devices.getFirst()))
+            .sorted(Comparator.comparing(Option::cost, Cost.ORDER))
+            .toList();
+    for (var option : options) {
+      var next = option.assignment();
+      var found =
+          search(
+              boards.stream()
+                  .map(board -> board.id().equals(next.board()) ? board.with(next) : board)
+                  .toList(),
+              devices.subList(1, devices.size()),
+              Stream.concat(chosen.stream(), Stream.of(next)).toList(),
+              total.plus(option.cost()));
+      if (found.isPresent()) return found;
+    }
+    return Optional.empty();
+  }
+
+  /** A bound that errs only towards yes: the room for each resource, as if it were alone. */
+  private boolean couldFit(List<Board> boards, List<String> devices) {
+    var layouts =
+        boards.stream()
+            .map(board -> board.without(t -> t.state() == Tenant.State.OWN).layout())
+            .toList();
+    for (var resource : Set.copyOf(devices)) {
+      int room = 0;
+      for (int i = 0; i < boards.size(); i++) {
+        for (var wish : wishes.on(boards.get(i), resource))
+          room += layouts.get(i).room(wish.profile());
+      }
+      if (room < Collections.frequency(devices, resource)) return false;
+    }
+    return true;
+  }
+
+  private Stream<Option> options(Board board, String resource) {
     var layout = board.layout();
     int room = Headroom.of(board.model(), layout);
     var options = new ArrayList<Option>();
-    for (var profile : wishes.profiles(board, resource)) {
+    for (var wish : wishes.on(board, resource)) {
+      var profile = wish.profile();
       for (int start : profile.starts()) {
-        var assignment = new Assignment(board.id(), profile.name(), profile.at(start), resource);
+        var assignment =
+            new Assignment(board.id(), profile.name(), profile.at(start), resource, null);
         if (board.tenants().stream()
             .anyMatch(tenant -> tenant.is(profile, start) && resource.equals(tenant.resource()))) {
           options.add(new Option(assignment, Cost.NONE));
-        } else if (layout.fits(profile, start)) {
+        } else if (layout.fits(profile, start) && board.sparesReserved(profile, start)) {
           int lost = room - Headroom.of(board.model(), layout.with(profile, start));
-          options.add(new Option(assignment, cost(board, layout, profile, start, lost)));
+          options.add(new Option(assignment, cost(board, wish, start, lost)));
         }
       }
     }
     return options.stream();
   }
 
-  private static Cost cost(Board board, Layout layout, Profile profile, int start, int lost) {
-    var idle = board.tenants().stream().filter(t -> t.state() == Tenant.State.IDLE).toList();
-    if (idle.stream().anyMatch(tenant -> tenant.is(profile, start))) {
-      return Cost.of(Work.REUSED, lost, 0);
-    }
-    int destroys = (int) idle.stream().filter(tenant -> displaces(profile, start, tenant)).count();
+  private static Cost cost(Board board, Wishes.Wish wish, int start, int lost) {
+    var profile = wish.profile();
+    var free = board.tenants().stream().filter(Tenant::free).toList();
+    if (free.stream().anyMatch(tenant -> tenant.is(profile, start)))
+      return Cost.of(Work.REUSED, wish.unmet(), lost, 0);
+    int destroys = (int) free.stream().filter(tenant -> displaces(profile, start, tenant)).count();
     boolean needsMig = !profile.name().equals(ProfileName.WHOLE);
     var work =
         switch (board.stage()) {
@@ -85,16 +138,17 @@ final class Packer {
           case ARRIVING -> Work.ARRIVING;
           case ATTACHED -> {
             // With a tenant planned already, the mode is changing for that one's sake.
-            if (needsMig != board.migOn() && layout.cuts().isEmpty()) yield Work.MODE_CHANGE;
+            if (needsMig != board.migOn() && free.size() == board.tenants().size())
+              yield Work.MODE_CHANGE;
             if (!needsMig) yield Work.REUSED;
             yield destroys > 0 ? Work.RECUT : Work.CUT;
           }
         };
-    return Cost.of(work, lost, destroys);
+    return Cost.of(work, wish.unmet(), lost, destroys);
   }
 
-  private static boolean displaces(Profile profile, int start, Tenant idle) {
-    return idle.span().overlaps(profile.at(start))
-        || Layout.exclusive(profile.name(), idle.profile());
+  private static boolean displaces(Profile profile, int start, Tenant free) {
+    return free.span().overlaps(profile.at(start))
+        || Layout.exclusive(profile.name(), free.profile());
   }
 }

@@ -34,8 +34,9 @@ public final class Planner {
 
   public static Decision place(GpuRequest request, NodeView node) {
     boolean managed = NodeView.managed(node.labels());
-    var pin = request.migPins().isEmpty() ? request.gpuPin() : request.migPins().getFirst();
-    if (!managed && pin != null) return Pins.unknown(pin);
+    var pinned = request.pins().instances();
+    var pin = pinned.isEmpty() ? request.pins().gpu() : pinned.getFirst();
+    if (!managed && pin != null) return PinFinder.unknown(pin);
     boolean served = managed && !request.devices().isEmpty();
     if (!served && !request.selector().matches(node.name(), node.labels())) {
       return new Decision.Wait(Reason.NO_MATCH, "the node's GPU labels do not match");
@@ -50,8 +51,11 @@ public final class Planner {
             Reason.FULL, "too few of the node's " + count.getKey() + " are free");
       }
     }
-    if (!served) return new Decision.Place(node.name(), List.of(), Cost.of(Work.UNMANAGED, 0, 0));
-    return request.migPins().isEmpty() ? pack(request, node) : Pins.place(request, node);
+    if (!served) {
+      int unmet = request.unmet(node.name(), List.of(node.labels()));
+      return new Decision.Place(node.name(), List.of(), Cost.of(Work.UNMANAGED, unmet, 0, 0));
+    }
+    return pinned.isEmpty() ? pack(request, node) : PinFinder.place(request, node);
   }
 
   /**
@@ -61,7 +65,7 @@ public final class Planner {
     var now = Packer.pack(request, node);
     int attaches = now.map(place -> place.cost().attaches()).orElse(Integer.MAX_VALUE);
     if (attaches > 0) {
-      var soon = node.withBoards(board -> board.without(t -> t.state() == Tenant.State.LEAVING));
+      var soon = node.withBoards(Board::onceReleased);
       if (Packer.pack(request, soon).filter(p -> p.cost().attaches() < attaches).isPresent()) {
         return RELEASING;
       }

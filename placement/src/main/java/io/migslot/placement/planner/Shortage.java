@@ -4,6 +4,7 @@ import io.migslot.core.Reason;
 import io.migslot.core.geometry.Profile;
 import io.migslot.core.geometry.ProfileName;
 import io.migslot.core.request.GpuRequest;
+import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -13,9 +14,9 @@ final class Shortage {
   private Shortage() {}
 
   static Decision.Wait explain(GpuRequest request, NodeView node) {
-    var gpuPin = request.gpuPin();
+    var gpuPin = request.pins().gpu();
     if (gpuPin != null && node.boards().stream().noneMatch(b -> gpuPin.equalsIgnoreCase(b.id()))) {
-      return Pins.unknown(gpuPin);
+      return PinFinder.unknown(gpuPin);
     }
     var obstacle =
         Packer.pack(request, node.withBoards(Board::unobstructed)).stream()
@@ -26,6 +27,11 @@ final class Shortage {
             .findFirst();
     if (obstacle.isPresent()) return obstacle.get();
     if (node.noGrowth() != null && gpuPin == null) return node.noGrowth();
+    boolean couldGrow = node.onFabric() && gpuPin == null;
+    if (couldGrow && node.boards().isEmpty()) {
+      return new Decision.Wait(
+          Reason.FABRIC_EMPTY, "the node has no GPU, and the fabric has no spare");
+    }
 
     var wishes = new Wishes(request, node);
     var wanted = new TreeSet<String>();
@@ -33,20 +39,28 @@ final class Shortage {
     for (var resource : new TreeSet<>(request.devices())) {
       boolean offered = false;
       for (var board : node.boards()) {
-        for (var profile : wishes.profiles(board, resource)) {
+        for (var wish : wishes.on(board, resource)) {
+          var name = wish.profile().name();
           offered = true;
-          wanted.add(profile.name().equals(ProfileName.WHOLE) ? "a whole GPU" : profile.name());
-          scattered |= scattered(board, profile);
+          wanted.add(name.equals(ProfileName.WHOLE) ? "a whole GPU" : name);
+          scattered |= scattered(board, wish.profile());
         }
       }
-      if (!offered) return noMatch(node);
+      if (!offered) return gpuPin == null ? noMatch(node.boards()) : mismatch(gpuPin);
     }
-    var what = String.join(" or ", wanted);
-    var fabric = node.onFabric() && gpuPin == null ? ", and the fabric has no spare for it" : "";
-    return scattered
-        ? new Decision.Wait(
-            Reason.FRAGMENTED, "slices are free, but at no legal offset for " + what + fabric)
-        : new Decision.Wait(Reason.FULL, "no GPU has room for " + what + fabric);
+    int count = request.devices().size();
+    var what = (count > 1 ? "all " + count + " of " : "") + String.join(" or ", wanted);
+    var fabric = couldGrow ? ", and the fabric has no spare for it" : "";
+    if (Packer.pack(request, node.withBoards(board -> board.without(Tenant::free))).isPresent()) {
+      return new Decision.Wait(
+          Reason.RESERVED,
+          "the room for " + what + " is under an instance that is kept or pinned" + fabric);
+    }
+    if (scattered)
+      return new Decision.Wait(
+          Reason.FRAGMENTED, "slices are free, but at no legal offset for " + what + fabric);
+    return new Decision.Wait(
+        couldGrow ? Reason.FABRIC_EMPTY : Reason.FULL, "no GPU has room for " + what + fabric);
   }
 
   private static boolean scattered(Board board, Profile profile) {
@@ -65,15 +79,21 @@ final class Shortage {
             .allMatch(span -> layout.cuts().stream().anyMatch(cut -> cut.span().overlaps(span)));
   }
 
-  private static Decision.Wait noMatch(NodeView node) {
+  private static Decision.Wait mismatch(String gpuPin) {
+    return new Decision.Wait(
+        Reason.PIN_MISMATCH, gpuPin + " does not have the requested product or profile");
+  }
+
+  private static Decision.Wait noMatch(List<Board> boards) {
     var products =
-        node.boards().stream()
+        boards.stream()
             .map(Board::model)
             .map(
                 model ->
                     model.profiles().stream()
                         .map(profile -> ProfileName.toLabel(profile.name()))
-                        .collect(Collectors.joining(" ", model.product() + " (", ")")))
+                        .collect(Collectors.joining(" ", model.product() + " (", ")"))
+                        .replace(" ()", ""))
             .distinct()
             .collect(Collectors.joining(", "));
     return new Decision.Wait(

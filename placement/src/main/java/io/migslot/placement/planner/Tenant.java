@@ -2,16 +2,23 @@ package io.migslot.placement.planner;
 
 import io.migslot.core.geometry.Profile;
 import io.migslot.core.geometry.Span;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Something that is on a GPU, or is planned for it.
  *
- * @param uuid null until it is cut
+ * @param names what a pin may call it, with its UUID first; none until it is cut
  * @param resource for {@link State#OWN}, the name under which it was booked
+ * @param reserved whether it must not be recut, since it is marked to keep or a waiting pod pins it
  */
 public record Tenant(
-    String profile, Span span, State state, @Nullable String uuid, @Nullable String resource) {
+    String profile,
+    Span span,
+    State state,
+    List<String> names,
+    @Nullable String resource,
+    boolean reserved) {
   public enum State {
     /** Cut, with no holder: free space. */
     IDLE,
@@ -23,11 +30,29 @@ public record Tenant(
     FOREIGN
   }
 
-  public static Tenant planned(Assignment assignment) {
-    return new Tenant(assignment.profile(), assignment.span(), State.HELD, null, null);
+  public Tenant {
+    names = List.copyOf(names);
+  }
+
+  static Tenant planned(Assignment assignment) {
+    return new Tenant(assignment.profile(), assignment.span(), State.HELD, List.of(), null, false);
+  }
+
+  @Nullable String uuid() {
+    return names.isEmpty() ? null : names.getFirst();
+  }
+
+  boolean free() {
+    return state == State.IDLE;
   }
 
   boolean is(Profile other, int start) {
     return profile.equals(other.name()) && span.start() == start;
+  }
+
+  Tenant onceReleased() {
+    return state == State.LEAVING
+        ? new Tenant(profile, span, State.IDLE, names, null, reserved)
+        : this;
   }
 }

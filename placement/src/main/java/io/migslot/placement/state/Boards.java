@@ -25,7 +25,12 @@ final class Boards {
   private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(15);
 
   /** How to read holders. */
-  record Viewpoint(String podUid, Set<String> evicted, Predicate<PodRef> ended, Instant now) {}
+  record Viewpoint(
+      String podUid,
+      Set<String> evicted,
+      Predicate<PodRef> ended,
+      Set<String> pinnedByWaiting,
+      Instant now) {}
 
   private Boards() {}
 
@@ -38,9 +43,9 @@ final class Boards {
     var model = status.geometry();
     var tenants = new ArrayList<Tenant>();
     for (var slot : gpu.getSpec().slots()) {
-      var uuid = gpu.instance(slot).map(GpuStatus.Instance::uuid).orElse(null);
+      var names = gpu.instance(slot).map(gpu::namesOf).orElse(List.of());
       var holder = slot.holder();
-      if (holder == null && (slot.remove() || uuid == null)) continue;
+      if (holder == null && (slot.remove() || names.isEmpty())) continue;
       var span = slot.span(model);
       var state = holder == null ? Tenant.State.IDLE : state(holder, view, executorSince);
       if (state == Tenant.State.OWN
@@ -49,12 +54,19 @@ final class Boards {
         state = Tenant.State.HELD;
       }
       var resource = state == Tenant.State.OWN && holder != null ? holder.resource() : null;
-      tenants.add(new Tenant(slot.profile(), span, state, uuid, resource));
+      boolean reserved = slot.keep() || names.stream().anyMatch(view.pinnedByWaiting()::contains);
+      tenants.add(new Tenant(slot.profile(), span, state, names, resource, reserved));
     }
     for (var entry : status.instances()) {
       if (entry.slot() != null) continue;
       tenants.add(
-          new Tenant(entry.profile(), entry.span(), Tenant.State.FOREIGN, entry.uuid(), null));
+          new Tenant(
+              entry.profile(),
+              entry.span(),
+              Tenant.State.FOREIGN,
+              gpu.namesOf(entry),
+              null,
+              false));
     }
     return new Board(
         gpu.name(),

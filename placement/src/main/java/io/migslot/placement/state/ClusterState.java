@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Everything that placement watches. */
 public final class ClusterState implements AutoCloseable {
@@ -25,27 +26,40 @@ public final class ClusterState implements AutoCloseable {
   private final Watched<Pod> pods;
   private final Watched<Lease> leases;
   private final Heartbeats heartbeats;
+  private final WaitingPins waitingPins = new WaitingPins();
 
   public ClusterState(KubernetesClient client, String namespace, InstantSource clock) {
     heartbeats = new Heartbeats(clock);
     gpus = new Watched<>(client.resources(Gpu.class), _ -> changes.raise());
     attachments = new Watched<>(client.resources(GpuAttachment.class), _ -> changes.raise());
     nodes = new Watched<>(client.nodes(), _ -> changes.raise());
-    pods =
-        new Watched<>(
-            client.pods().inAnyNamespace(),
-            pod -> {
-              if (ours(pod)) changes.raise();
-            });
+    pods = new Watched<>(client.pods().inAnyNamespace(), this::podChanged);
     leases = new Watched<>(client.leases().inNamespace(namespace), heartbeats::seen);
   }
 
   public void start() {
     all().forEach(Watched::start);
     leases.list().forEach(heartbeats::seen);
+    pods.list().forEach(this::podChanged);
   }
 
-  public static boolean ours(Pod pod) {
+  private synchronized void podChanged(Pod pod) {
+    if (!ours(pod)) return;
+    var ref = PodRef.of(pod);
+    waitingPins.update(ref.namespace(), ref.name(), pods.get(ref.namespace(), ref.name()));
+    changes.raise();
+  }
+
+  /** Whether the pod is ours and has yet to be bound. */
+  public static boolean pending(Pod pod) {
+    return ours(pod) && Pods.node(pod).isEmpty() && !Pods.terminal(pod);
+  }
+
+  Set<String> pinnedByWaiting() {
+    return waitingPins.all();
+  }
+
+  private static boolean ours(Pod pod) {
     return Names.SCHEDULER.equals(pod.getSpec().getSchedulerName());
   }
 

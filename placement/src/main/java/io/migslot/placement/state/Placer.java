@@ -3,7 +3,6 @@ package io.migslot.placement.state;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.request.GpuRequest;
-import io.migslot.core.request.Selector;
 import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.planner.Board;
 import io.migslot.placement.planner.Choice;
@@ -63,9 +62,9 @@ public final class Placer {
   /** The attached GPUs that can take a pod now. */
   public synchronized List<Board> usableBoards() {
     var snapshot = snapshot("", Set.of());
-    var nothing = new GpuRequest(Map.of(), Selector.ANY, List.of(), null);
+
     return cluster.nodes().list().stream()
-        .flatMap(node -> snapshot.view(node, nothing).boards().stream())
+        .flatMap(node -> snapshot.view(node, GpuRequest.NOTHING).boards().stream())
         .filter(board -> board.stage() == Board.Stage.ATTACHED && board.obstacle() == null)
         .toList();
   }
@@ -79,7 +78,11 @@ public final class Placer {
     assumed.values().removeIf(each -> now.isAfter(each.expires()) || bound(each.pod()));
     var viewpoint =
         new Boards.Viewpoint(
-            podUid, evictedUids, pod -> cluster.pod(pod).map(Pods::terminal).orElse(true), now);
+            podUid,
+            evictedUids,
+            pod -> cluster.pod(pod).map(Pods::terminal).orElse(true),
+            cluster.pinnedByWaiting(),
+            now);
     var others =
         assumed.values().stream().filter(each -> !each.pod().uid().equals(podUid)).toList();
     return new Snapshot(cluster, stock.view(), viewpoint, others);

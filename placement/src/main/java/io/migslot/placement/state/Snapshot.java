@@ -7,7 +7,6 @@ import io.migslot.core.crd.AttachmentStatus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.crd.GpuStatus;
-import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.request.GpuRequest;
 import io.migslot.core.request.PodDemand;
@@ -90,7 +89,9 @@ final class Snapshot {
     }
     for (var attachment : mine) {
       if (!attachment.progress().phase().underWay()) continue;
-      Catalogue.byProduct(attachment.getSpec().product())
+      stock
+          .models()
+          .byProduct(attachment.getSpec().product())
           .ifPresent(
               model ->
                   boards.add(unattached(attachment.name(), model, Board.Stage.ARRIVING, down)));

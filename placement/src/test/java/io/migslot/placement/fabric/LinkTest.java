@@ -39,7 +39,7 @@ class LinkTest {
         GpuAttachment.of(new AttachmentSpec("d", "n", "m", "NVIDIA-A100-PCIE-40GB", serial))
             .withStatus(AttachmentStatus.attaching(List.of("gpu-old"), Instant.EPOCH));
 
-    assertThat(Attacher.arrived(attachment, gpus).map(Gpu::name))
+    assertThat(Attacher.arrived(attachment, gpus, FabricModels.BUILT_IN).map(Gpu::name))
         .isEqualTo(Optional.ofNullable(link));
   }
 

@@ -50,9 +50,7 @@ class SlotBookTest {
 
   @Test
   void freeSlotsInTheWayAreMarkedAndNeverTakenBack() {
-    var free =
-        List.of(
-            new Slot("x", "1g.5gb+me", 0, null, false), new Slot("y", "1g.5gb", 1, null, false));
+    var free = List.of(Slot.of("x", "1g.5gb+me", 0), Slot.of("y", "1g.5gb", 1));
 
     var slots = book(free, "p", "a", at("1g.5gb+me", 6)).orElseThrow();
 
@@ -77,7 +75,7 @@ class SlotBookTest {
 
   @Test
   void aMarkedSlotIsDroppedOnlyOnceTheExecutorHasSeenTheMarkAndTheInstanceIsGone() {
-    var slot = new Slot("x", "3g.20gb", 4, null, true);
+    var slot = Slot.of("x", "3g.20gb", 4).removed();
     var unanswered = gpu(List.of(slot), List.of());
     unanswered.getMetadata().setGeneration(2L);
 
@@ -116,6 +114,16 @@ class SlotBookTest {
     }
   }
 
+  @Test
+  void aSlotMarkedToKeepIsNeverDisplaced() {
+    var kept = List.of(new Slot("x", "1g.5gb", 6, null, false, true));
+
+    assertThat(book(kept, "p", "a", at("3g.20gb", 4))).isEmpty();
+    assertThat(book(kept, "p", "a", at("1g.5gb", 6)).orElseThrow())
+        .singleElement()
+        .matches(Slot::keep);
+  }
+
   private Optional<List<Slot>> book(
       List<Slot> slots, String pod, String attempt, Assignment... assignments) {
     return SlotBook.book(
@@ -130,13 +138,13 @@ class SlotBookTest {
 
   private static Assignment at(String profile, int start) {
     return new Assignment(
-        "gpu-a", profile, A100.profile(profile).orElseThrow().at(start), Names.GPU_RESOURCE);
+        "gpu-a", profile, A100.profile(profile).orElseThrow().at(start), Names.GPU_RESOURCE, null);
   }
 
   private static List<GpuStatus.Instance> ready(Slot slot) {
     var booking = slot.holder() == null ? null : slot.holder().booking();
     return List.of(
-        new GpuStatus.Instance(slot.id(), slot.profile(), slot.start(), 4, "MIG-x", booking));
+        new GpuStatus.Instance(slot.id(), slot.profile(), slot.start(), 4, "MIG-x", null, booking));
   }
 
   private static Gpu gpu(List<Slot> slots, List<GpuStatus.Instance> instances, String... released) {

@@ -5,6 +5,7 @@ import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.ProfileName;
 import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.Pins;
 import io.migslot.core.request.Selector;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +19,7 @@ final class Fixtures {
 
   private Fixtures() {}
 
-  /** Tenants are written as {@code 3g.20gb@4}, held, or as {@code 3g.20gb@4:IDLE}. */
+  /** Tenants are written as {@code 3g.20gb@4}, held, or as {@code 3g.20gb@4:IDLE[:reserved]}. */
   static Board a100(String id, String tenants) {
     var parsed = new ArrayList<Tenant>();
     for (var each :
@@ -27,7 +28,14 @@ final class Fixtures {
       var state = parts.length > 2 ? Tenant.State.valueOf(parts[2]) : Tenant.State.HELD;
       var span = A100.profile(parts[0]).orElseThrow().at(Integer.parseInt(parts[1]));
       var resource = state == Tenant.State.OWN ? ProfileName.toResource(parts[0]) : null;
-      parsed.add(new Tenant(parts[0], span, state, "MIG-" + id + "-" + parts[1], resource));
+      parsed.add(
+          new Tenant(
+              parts[0],
+              span,
+              state,
+              List.of("MIG-" + id + "-" + parts[1]),
+              resource,
+              parts.length > 3));
     }
     return new Board(id, A100, Board.Stage.ATTACHED, true, parsed, null);
   }
@@ -44,12 +52,12 @@ final class Fixtures {
   static GpuRequest mig(String... profiles) {
     var counts = new HashMap<String, Integer>();
     for (var profile : profiles) counts.merge(ProfileName.toResource(profile), 1, Integer::sum);
-    return new GpuRequest(counts, Selector.ANY, List.of(), null);
+    return new GpuRequest(counts, Selector.ANY, List.of(), Pins.NONE);
   }
 
   static GpuRequest gpu(Map<String, String> selector) {
     return new GpuRequest(
-        Map.of(Names.GPU_RESOURCE, 1), new Selector(selector, List.of()), List.of(), null);
+        Map.of(Names.GPU_RESOURCE, 1), new Selector(selector, List.of()), List.of(), Pins.NONE);
   }
 
   /** {@code CUT a:3g.20gb@4}, or the reason to wait. */

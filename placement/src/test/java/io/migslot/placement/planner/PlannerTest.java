@@ -14,6 +14,7 @@ import io.migslot.core.Reason;
 import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.request.DeviceLabels;
 import io.migslot.core.request.GpuRequest;
+import io.migslot.core.request.Pins;
 import io.migslot.core.request.Selector;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -49,6 +50,11 @@ class PlannerTest {
           keeps its own booking           | 1g.5gb@0:OWN 1g.5gb@6:IDLE     | 1g.5gb          | KEPT a:1g.5gb@0
           largest first                   |                                | 3g.20gb 4g.20gb | CUT a:4g.20gb@0 a:3g.20gb@4
           all or nothing                  | 3g.20gb@4                      | 3g.20gb 3g.20gb | FULL
+          gives up reuse to fit them all  | 3g.20gb@0:IDLE                 | 3g.20gb 2g.10gb 2g.10gb | RECUT a:3g.20gb@4 a:2g.10gb@0 a:2g.10gb@2
+          never recuts a reserved one     | 1g.5gb@6:IDLE:reserved         | 7g.40gb         | RESERVED
+          cuts around a reserved one      | 1g.5gb@6:IDLE:reserved         | 3g.20gb         | CUT a:3g.20gb@0
+          reuses a reserved one           | 1g.5gb@0:IDLE:reserved         | 1g.5gb          | REUSED a:1g.5gb@0
+          awaits no reserved one          | 1g.5gb@6:LEAVING:reserved      | 7g.40gb         | FULL
           a profile of another model      |                                | 3g.40gb         | NO_MATCH
           """)
   void placesOnOneGpu(String name, String tenants, String asked, String decision) {
@@ -101,6 +107,11 @@ class PlannerTest {
   @CsvSource({
     "nvidia.com/gpu.product, NVIDIA-A100-PCIE-40GB-MIG-2g.10gb, CUT a:2g.10gb@4",
     "nvidia.com/gpu.product, NVIDIA-A100-PCIE-40GB, MODE_CHANGE a:whole@0",
+    "nvidia.com/gpu.product, a100-PCIe-40GB-mig-2G.10GB, CUT a:2g.10gb@4",
+    "nvidia.com/gpu.product, A100-PCIE-40GB-MIG-2c.2g.10gb, CUT a:2g.10gb@4",
+    "nvidia.com/gpu.product, A100-PCIE-40GB-MIG-1c.2g.10gb, NO_MATCH",
+    "nvidia.com/gpu.product, A100-PCIE-40GB-MIG-1g.5gb+me, CUT a:1g.5gb+me@6",
+    "nvidia.com/gpu.product, PCIE-40GB, NO_MATCH",
     "nvidia.com/gpu.product, NVIDIA-A100, NO_MATCH",
     "nvidia.com/gpu.family, ampere, MODE_CHANGE a:whole@0",
     "nvidia.com/gpu.memory, 4864, NO_MATCH"
@@ -121,7 +132,9 @@ class PlannerTest {
   void aPinIsNeverSubstituted(String pin, String decision) {
     var node =
         node("n", a100("a", "1g.5gb@0:IDLE 1g.5gb@1 1g.5gb@2:FOREIGN 2g.10gb@4:IDLE"), SPARE);
-    var request = new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(pin), null);
+    var request =
+        new GpuRequest(
+            mig("1g.5gb").counts(), Selector.ANY, List.of(), new Pins(List.of(pin), null));
 
     assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
   }
@@ -130,7 +143,8 @@ class PlannerTest {
   @CsvSource({"B, CUT b:1g.5gb@6", "C, FULL", "D, PIN_UNKNOWN"})
   void aGpuPinAllowsNoOtherGpu(String pin, String decision) {
     var node = node("n", a100("a", "1g.5gb@0:IDLE"), a100("b", ""), a100("c", "7g.40gb@0"), SPARE);
-    var request = new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(), pin);
+    var request =
+        new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(), new Pins(List.of(), pin));
 
     assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
   }
@@ -186,5 +200,49 @@ class PlannerTest {
         assertThat(legal).isEmpty();
       }
     }
+  }
+
+  @Test
+  void tellsAnEmptyFabricFromAFullNode() {
+    var full = node("n", a100("a", "7g.40gb@0"));
+    var onFabric = new NodeView("n", full.labels(), full.boards(), Map.of(), true, null);
+
+    assertThat(brief(Planner.place(mig("1g.5gb"), full))).isEqualTo("FULL");
+    assertThat(brief(Planner.place(mig("1g.5gb"), onFabric))).isEqualTo("FABRIC_EMPTY");
+  }
+
+  @Test
+  void aWholeGpuGoesWhereMigIsAlreadyOff() {
+    var node = node("n", a100("on", ""), empty("off", Board.Stage.ATTACHED, false));
+
+    assertThat(brief(Planner.place(gpu(Map.of()), node))).isEqualTo("REUSED off:whole@0");
+  }
+
+  /** The oracle tries every offset for every device. */
+  @Property(tries = 300, seed = "20261225")
+  void severalDevicesArePlacedExactlyWhenSomeArrangementFits(@ForAll long seed) {
+    var random = new Random(seed);
+    var names = List.of("1g.5gb", "1g.5gb", "1g.10gb", "2g.10gb", "3g.20gb", "4g.20gb");
+    var asked = random.ints(2 + random.nextInt(4), 0, names.size()).mapToObj(names::get).toList();
+    var idle = A100.profile(names.get(random.nextInt(names.size()))).orElseThrow();
+    var board =
+        a100(
+            "a",
+            idle.name() + "@" + idle.starts().get(random.nextInt(idle.starts().size())) + ":IDLE");
+
+    var decision = Planner.place(mig(asked.toArray(String[]::new)), node("n", board));
+
+    assertThat(decision instanceof Decision.Place).isEqualTo(arrangeable(asked, 0));
+  }
+
+  private static boolean arrangeable(List<String> profiles, int takenUnits) {
+    if (profiles.isEmpty()) return true;
+    var profile = A100.profile(profiles.getFirst()).orElseThrow();
+    return profile.starts().stream()
+        .map(start -> ((1 << profile.size()) - 1) << start)
+        .anyMatch(
+            units ->
+                (units & takenUnits) == 0
+                    && arrangeable(profiles.subList(1, profiles.size()), units | takenUnits));
   }
 }

@@ -30,11 +30,13 @@ class BoardsTest {
       String name, long asked, long executorUp, long now, Tenant.State state) {
     var holder =
         new Slot.Holder("u", "ns", "p", Names.GPU_RESOURCE, "b", Instant.ofEpochMilli(asked));
-    var gpu = Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false)));
+    var gpu =
+        Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false, false)));
     var model = Catalogue.byPciDeviceId("20f1").orElseThrow();
     var status =
         new GpuStatus(1, model, null, GpuStatus.MigMode.ENABLED, List.of(), List.of(), null, null);
-    var view = new Boards.Viewpoint("another", Set.of(), _ -> true, Instant.ofEpochMilli(now));
+    var view =
+        new Boards.Viewpoint("another", Set.of(), _ -> true, Set.of(), Instant.ofEpochMilli(now));
 
     var board = Boards.of(gpu, status, view, Instant.ofEpochMilli(executorUp), null);
 

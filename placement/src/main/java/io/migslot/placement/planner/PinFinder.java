@@ -3,13 +3,14 @@ package io.migslot.placement.planner;
 import io.migslot.core.Reason;
 import io.migslot.core.request.GpuRequest;
 import java.util.ArrayList;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Gives a pinned pod exactly the instances that it names, and never a substitute. */
-final class Pins {
+final class PinFinder {
   private record Found(Board board, Tenant tenant) {}
 
-  private Pins() {}
+  private PinFinder() {}
 
   static Decision place(GpuRequest request, NodeView node) {
     var wishes = new Wishes(request, node);
@@ -17,34 +18,49 @@ final class Pins {
     var resources = new ArrayList<>(request.devices().reversed());
     var assignments = new ArrayList<Assignment>();
     var total = Cost.NONE;
-    for (var pin : request.migPins()) {
+    for (var pin : request.pins().instances()) {
       var found = find(node, pin).orElse(null);
-      if (found == null) return unknown(pin);
+      if (found == null) return assignments.isEmpty() ? unknown(pin) : elsewhere(pin, node);
       var board = found.board();
       var tenant = found.tenant();
-      var profile = board.model().profile(tenant.profile()).orElse(null);
       var resource =
           resources.stream()
-              .filter(name -> profile != null && wishes.accepts(board, profile, name))
-              .findFirst();
-      if (profile == null || resource.isEmpty()) {
-        return new Decision.Wait(
-            Reason.PIN_MISMATCH,
+              .filter(
+                  name ->
+                      wishes.on(board, name).stream()
+                          .anyMatch(wish -> wish.profile().name().equals(tenant.profile())))
+              .findFirst()
+              .orElse(null);
+      if (resource == null) {
+        return mismatch(
             "%s is a %s on %s, which is not what the pod asks for"
                 .formatted(pin, tenant.profile(), board.model().product()));
       }
+      if (assignments.stream().anyMatch(each -> Objects.equals(each.pinned(), tenant.uuid()))) {
+        return mismatch(pin + " is pinned twice, under two names");
+      }
       if (board.obstacle() != null) return board.obstacle();
-      boolean own = resource.get().equals(tenant.resource());
+      boolean own = resource.equals(tenant.resource());
+      var profile = board.model().profile(tenant.profile()).orElseThrow();
       if (!own && !board.layout().fits(profile, tenant.span().start())) return held(pin, tenant);
-      resources.remove(resource.get());
-      assignments.add(new Assignment(board.id(), profile.name(), tenant.span(), resource.get()));
-      total = total.plus(own ? Cost.NONE : Cost.of(Work.REUSED, 0, 0));
+      resources.remove(resource);
+      assignments.add(
+          new Assignment(board.id(), profile.name(), tenant.span(), resource, tenant.uuid()));
+      total = total.plus(own ? Cost.NONE : Cost.of(Work.REUSED, 0, 0, 0));
     }
     return new Decision.Place(node.name(), assignments, total);
   }
 
   static Decision.Wait unknown(String pin) {
     return new Decision.Wait(Reason.PIN_UNKNOWN, pin + " is on no node that the pod can use");
+  }
+
+  private static Decision.Wait elsewhere(String pin, NodeView node) {
+    return mismatch(pin + " is not on " + node.name() + " with the pod's other instances");
+  }
+
+  private static Decision.Wait mismatch(String detail) {
+    return new Decision.Wait(Reason.PIN_MISMATCH, detail);
   }
 
   private static Decision.Wait held(String pin, Tenant tenant) {
@@ -55,10 +71,10 @@ final class Pins {
     return new Decision.Wait(Reason.PIN_HELD, pin + holder);
   }
 
-  private static Optional<Found> find(NodeView node, String uuid) {
+  private static Optional<Found> find(NodeView node, String pin) {
     return node.boards().stream()
         .flatMap(board -> board.tenants().stream().map(tenant -> new Found(board, tenant)))
-        .filter(found -> uuid.equals(found.tenant().uuid()))
+        .filter(found -> found.tenant().names().contains(pin))
         .findFirst();
   }
 }

@@ -1,0 +1,37 @@
+package io.migslot.core.request;
+
+import io.migslot.core.geometry.GpuModel;
+import io.migslot.core.geometry.Profile;
+import io.migslot.core.geometry.ProfileName;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A product name, in a form in which its spellings are equal: letter case and the leading {@code
+ * NVIDIA-}, which older drivers leave out, do not count.
+ *
+ * @param variant what follows {@code -MIG-}, or null for a whole GPU
+ */
+public record Product(String model, @Nullable String variant) {
+  private static final String INFIX = "-MIG-";
+
+  public static Product of(String text) {
+    var name = text.strip().replace(' ', '-').toUpperCase(Locale.ROOT).replaceFirst("^NVIDIA-", "");
+    int infix = name.indexOf(INFIX);
+    if (infix < 0) return new Product(name, null);
+    var variant = name.substring(infix + INFIX.length());
+    return new Product(name.substring(0, infix), ProfileName.parse(variant).orElse(variant));
+  }
+
+  /** The label that NVIDIA's feature discovery gives this device. */
+  public static String label(GpuModel model, Profile profile) {
+    return profile.name().equals(ProfileName.WHOLE)
+        ? model.product()
+        : model.product() + INFIX + ProfileName.toLabel(profile.name());
+  }
+
+  /** A time-sliced instance ends in {@code -SHARED}. Only an unmanaged node can have one. */
+  boolean wellFormed() {
+    return variant == null || ProfileName.parse(variant.replaceFirst("-SHARED$", "")).isPresent();
+  }
+}
