@@ -29,7 +29,8 @@ webhooks:
       - name: asks-for-a-gpu
         expression: >-
           (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
-            c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/'))
+            c.?resources.?limits.orValue({}).exists(name,
+              name.startsWith('nvidia.com/') && string(c.resources.limits[name]) != '0')
             || c.?env.orValue([]).exists(e,
               e.name in ['NVIDIA_VISIBLE_DEVICES', 'CUDA_VISIBLE_DEVICES']
               && e.?value.orValue('').matches('(?i)(^|,) *(MIG|GPU)-')))
@@ -58,7 +59,8 @@ webhooks:
       - name: asks-for-a-gpu
         expression: >-
           (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
-            c.?resources.?limits.orValue({}).exists(name, name.startsWith('nvidia.com/')))
+            c.?resources.?limits.orValue({}).exists(name,
+              name.startsWith('nvidia.com/') && string(c.resources.limits[name]) != '0'))
       - name: spec-is-new
         expression: oldObject == null || object.spec != oldObject.spec
     admissionReviewVersions: [v1]

@@ -8,6 +8,7 @@ public enum Reason {
   INVALID_REQUEST("InvalidRequest", "Correct the pod and create it again."),
   RELEASING("Releasing", "No action is needed."),
   ATTACHING("Attaching", "The pod starts by itself once it is there."),
+  PREPARING("Preparing", "If this lasts for minutes, ask an administrator to check that node."),
   PIN_HELD("PinHeld", "Wait for its holder to end, or pin another instance."),
   PIN_MISMATCH("PinMismatch", "Remove the pin, or request what it names."),
   FABRIC_BUSY("FabricBusy", "Ask an administrator to finish the open edit on the fabric."),

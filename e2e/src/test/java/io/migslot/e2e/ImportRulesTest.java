@@ -61,7 +61,7 @@ class ImportRulesTest {
         .onlyDependOnClassesThat()
         .haveNameMatching(
             "(\\[+L?)?(io\\.migslot\\.(placement\\.planner|core\\.geometry)\\..*"
-                + "|io\\.migslot\\.core\\.(Names|Reason|Text|request\\.(GpuRequest|Selector|DeviceLabels))"
+                + "|io\\.migslot\\.core\\.(Names|Reason|Text|request\\.(GpuRequest|Selector|DeviceLabels|Pins|Product))"
                 + "|java\\.(lang|util)(\\.(function|stream|regex|invoke|runtime))?\\.[A-Z].*"
                 + "|org\\.jspecify\\..*|[IJZ])")
         .check(SOURCE);

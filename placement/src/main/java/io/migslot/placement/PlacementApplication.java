@@ -97,8 +97,7 @@ public final class PlacementApplication {
       Reporter reporter,
       PlacementSettings settings) {
     return new Binder(
-        new Binder.Parts(client, cluster, placer, ledger, stock, reporter),
-        clock,
+        new Binder.Parts(client, cluster, placer, ledger, stock, reporter, clock),
         settings.bindTimeout());
   }
 

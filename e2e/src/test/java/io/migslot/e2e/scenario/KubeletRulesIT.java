@@ -50,7 +50,8 @@ class KubeletRulesIT extends Scenario {
 
     eventually("the cut")
         .until(() -> firstGpu().instances().stream().anyMatch(each -> each.uuid() != null));
-    stays(() -> assertThat(pod.node()).isNull());
+    pod.awaitEvent("Preparing");
+    assertThat(pod.node()).isNull();
 
     cluster.resume(KUBELET, A);
     running(pod);
@@ -65,6 +66,7 @@ class KubeletRulesIT extends Scenario {
     editNode(A, node -> node.editSpec().withUnschedulable(true).endSpec());
     driver.openGate(CUT);
     assertThat(owner.awaitEvent("NodeChanged")).contains("cordoned");
+    eventually("its device to be on offer").until(() -> kubelet.allocatable().size() == 1);
     var writes = driver.log();
 
     var intruder = create(pastTheWebhook(GPU)).awaitPhase("Failed");
@@ -235,6 +237,21 @@ class KubeletRulesIT extends Scenario {
     refused(pinned, Reason.PIN_HELD);
     keep.finish(true);
     assertThat(running(pinned).sees()).isEqualTo(keep.sees());
+  }
+
+  @Test
+  void aFinishedPodsInstanceCanBeReusedInTheFirstBatchAfterAKubeletRestart() {
+    var instance = freeInstance("3g.20gb");
+    assertThat(cluster.kubeletRoot(A).resolve("device-plugins/kubelet_internal_checkpoint"))
+        .content()
+        .doesNotContain(instance);
+    cluster.kill(KUBELET, A);
+    var next = create(named("next").selecting("3g.20gb", BUSY));
+    next.awaitEvent("SlotBooked");
+
+    cluster.start(KUBELET, A);
+
+    assertThat(running(next).sees()).isEqualTo(instance);
   }
 
   private static Workload pastTheWebhook(String resource) {

@@ -100,6 +100,27 @@ class SchedulerIT extends Scenario {
     assertThat(cluster.fabric().log()).isEmpty();
   }
 
+  @Test
+  void aTaintDuringTheCutSendsThePodToAnotherNode() {
+    given(fleet(List.of(Fleet.A100), List.of(Fleet.A100), List.of()));
+    driver.closeGate(CUT);
+    var pod = create(named("mig").selecting("3g.20gb", BUSY));
+    eventually("the cut to begin").until(() -> driver.waitingAt(CUT));
+
+    editNode(
+        A,
+        node ->
+            node.editSpec()
+                .addNewTaint()
+                .withKey("repair")
+                .withEffect("NoSchedule")
+                .endTaint()
+                .endSpec());
+
+    assertThat(pod.awaitEvent("NodeChanged")).contains("repair");
+    assertThat(running(pod).node()).isEqualTo(B);
+  }
+
   private PodHandle fillCpu(String node) {
     var all = client.nodes().withName(node).require().getStatus().getAllocatable().get("cpu");
     return create(

@@ -75,12 +75,14 @@ final class GpuReconciler {
       throws InterruptedException {
     var answers = Answers.given(gpu);
     var done = new HashSet<>(answers.released());
-    var recheck = node.rescan();
+    var recheck = Collections.min(List.of(node.rescan(), setback.left().orElse(node.rescan())));
     for (var slot : gpu.getSpec().slots()) {
       var holder = slot.holder();
       if (holder == null || holder.releasingSince() == null || done.contains(slot.id())) continue;
       var instance = seen.ours().get(slot.id());
-      if ((instance == null || !instance.busy()) && hasLeft(holder)) {
+      if ((instance == null || !instance.busy())
+          && hasLeft(holder)
+          && kubeletHasFreed(device(seen, slot))) {
         done.add(slot.id());
       } else {
         // Most pods are gone in a second or two; a process that outlives its pod can take days.
@@ -104,6 +106,14 @@ final class GpuReconciler {
     if (pod.filter(Pods::terminal).isPresent()) return true;
     if (pod.flatMap(Pods::node).filter(node.name()::equals).isPresent()) return false;
     return Files.notExists(node.kubeletRoot().resolve("pods").resolve(holder.uid()));
+  }
+
+  /**
+   * Asking is what makes the kubelet free the devices of finished pods. Otherwise its checkpoint
+   * keeps them, and after a restart it would fail the next pod that is given one.
+   */
+  private boolean kubeletHasFreed(@Nullable String device) throws InterruptedException {
+    return device == null || !node.kubelet().allocated(device);
   }
 
   /**

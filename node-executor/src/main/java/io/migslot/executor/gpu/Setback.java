@@ -36,6 +36,11 @@ final class Setback {
   }
 
   Optional<GpuStatus.Fault> current() {
-    return clock.instant().isBefore(until) ? Optional.ofNullable(fault) : Optional.empty();
+    return left().map(_ -> fault);
+  }
+
+  Optional<Duration> left() {
+    var now = clock.instant();
+    return now.isBefore(until) ? Optional.of(Duration.between(now, until)) : Optional.empty();
   }
 }

@@ -29,6 +29,9 @@ final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
   private static final Duration LOOK_AGAIN = Duration.ofMillis(25);
 
+  /** With no candidate even by the API server's own word, the pod has been deleted. */
+  private static final int MOST_EMPTY_LOOKS = 8;
+
   /** The kubelet's list of pods. */
   interface Lister {
     List<PodResources.Listed> list(Duration limit) throws InterruptedException;
@@ -107,9 +110,13 @@ final class Admission {
   private Pod identify(List<String> open) throws InterruptedException {
     long deadline = System.nanoTime() + limit.toNanos();
     var obstacle = "no time to look";
-    for (long left = limit.toNanos(); left > 0; left = deadline - System.nanoTime()) {
+    int emptyLooks = 0;
+    for (long left = limit.toNanos();
+        left > 0 && emptyLooks < MOST_EMPTY_LOOKS;
+        left = deadline - System.nanoTime()) {
       try {
-        var candidates = candidates(kubelet.list(Duration.ofNanos(left)), open);
+        var candidates = candidates(kubelet.list(Duration.ofNanos(left)), open, emptyLooks == 0);
+        if (candidates.isEmpty()) emptyLooks++;
         if (candidates.size() == 1) return candidates.getFirst();
         obstacle = candidates.size() + " pods could be meant";
       } catch (StatusRuntimeException | KubernetesClientException e) {
@@ -122,13 +129,15 @@ final class Admission {
         "cannot tell which pod the kubelet is admitting (" + obstacle + "); create the pod again");
   }
 
-  private List<Pod> candidates(List<PodResources.Listed> listed, List<String> open) {
+  private List<Pod> candidates(
+      List<PodResources.Listed> listed, List<String> open, boolean useCache) {
     var holders = offers.holders(resource);
     var candidates = new ArrayList<Pod>();
     for (var entry : listed) {
       Predicate<Pod> candidate = pod -> !Pods.terminal(pod) && unserved(pod, entry, holders, open);
       // The cache only rules pods out: it may lack this one, or have an earlier one of its name.
-      if (pods.cached(entry.namespace(), entry.name()).map(candidate::test).orElse(true)) {
+      if (!useCache
+          || pods.cached(entry.namespace(), entry.name()).map(candidate::test).orElse(true)) {
         pods.current(entry.namespace(), entry.name()).filter(candidate).ifPresent(candidates::add);
       }
     }

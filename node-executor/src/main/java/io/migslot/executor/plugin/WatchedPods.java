@@ -2,6 +2,7 @@ package io.migslot.executor.plugin;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.migslot.core.control.Watched;
 import java.util.Optional;
 
@@ -11,7 +12,13 @@ public final class WatchedPods implements NodePods, AutoCloseable {
   private final Watched<Pod> pods;
 
   public WatchedPods(KubernetesClient client, String node) {
-    this.client = client;
+    // The kubelet admits no pod while we ask, and the caller retries within its own deadline.
+    var impatient =
+        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+            .withRequestTimeout(2000)
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    this.client = client.newClient(impatient).adapt(KubernetesClient.class);
     pods = new Watched<>(client.pods().inAnyNamespace().withField("spec.nodeName", node), _ -> {});
   }
 

@@ -11,6 +11,7 @@ import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Span;
 import io.migslot.executor.driver.Device;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -92,6 +93,7 @@ class StepTest {
       setback.record(Reason.UNHEALTHY, "planted");
       now.set(now.get().plusSeconds(seconds).minusMillis(1));
       assertThat(setback.current()).isPresent();
+      assertThat(setback.left()).contains(Duration.ofMillis(1));
       now.set(now.get().plusMillis(1));
       assertThat(setback.current()).isEmpty();
       if (seconds == 30) setback.succeeded();

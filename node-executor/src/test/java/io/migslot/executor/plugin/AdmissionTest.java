@@ -94,6 +94,24 @@ class AdmissionTest {
         .isInstanceOf(Admission.RefusedException.class);
   }
 
+  @Test
+  void aPodDeletedDuringItsAdmissionDoesNotHoldUpTheNodeUntilTheDeadline() {
+    api.clear();
+
+    assertThatThrownBy(() -> admission().prefer(List.of("b"), List.of(), 1))
+        .hasMessageContaining("0 pods could be meant");
+    assertThat(looks).hasValue(8);
+  }
+
+  @Test
+  void aFinishedPodOfTheSameNameInTheCacheHidesNoCandidate() throws InterruptedException {
+    var earlier = pod("mine", "uid-earlier");
+    earlier.getStatus().setPhase("Succeeded");
+    cache.put("mine", earlier);
+
+    assertThat(admission().prefer(List.of("a", "b"), List.of(), 1)).containsExactly("b");
+  }
+
   private Admission admission() {
     return admission(Duration.ofMinutes(1));
   }

@@ -15,6 +15,8 @@ import io.migslot.placement.planner.Assignment;
 import io.migslot.placement.planner.Decision;
 import io.migslot.placement.planner.Work;
 import io.migslot.placement.state.NodeRoom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,18 +39,22 @@ final class BindAttempt {
     record Failed(String why) implements Progress {}
   }
 
+  private static final Duration USUAL_PREPARATION = Duration.ofSeconds(10);
+
   private final Binder.Parts parts;
   private final PodRef ref;
   private final String node;
   private final String id = Ledger.token();
   private final Set<String> awaitedAttachments = new HashSet<>();
   private Set<Assignment> booked = Set.of();
+  private Instant bookedAt;
   private Work work = Work.UNMANAGED;
 
   BindAttempt(Binder.Parts parts, PodRef ref, String node) {
     this.parts = parts;
     this.ref = ref;
     this.node = node;
+    bookedAt = parts.clock().instant();
   }
 
   Progress advance() {
@@ -65,9 +71,11 @@ final class BindAttempt {
           ? new Progress.Bound()
           : new Progress.Failed("migslot: the pod is bound to " + boundTo.get());
     }
+    var closed = parts.cluster().nodes().get(node).flatMap(target -> NodeRoom.closed(pod, target));
+    if (closed.isPresent()) return nodeChanged(closed.get());
     try {
       var request = RequestParser.parse(Pods.tree(pod));
-      return switch (parts.placer().claim(ref, request, List.of(node)).decision()) {
+      return switch (parts.placer().claimOn(ref, request, node)) {
         case Decision.Wait wait -> giveWay(wait);
         case Decision.Place place -> place.needsFabric() ? attach(place) : book(pod, place);
       };
@@ -83,6 +91,26 @@ final class BindAttempt {
     return wait.reason() == Reason.RELEASING
         ? new Progress.Awaiting("a slot to be released")
         : new Progress.Failed(wait.refusal());
+  }
+
+  /** The slots stay booked, since the pod may well come back to this node. */
+  private Progress nodeChanged(String detail) {
+    var wait = new Decision.Wait(Reason.NODE_CHANGED, detail);
+    parts.reporter().waiting(ref, wait);
+    return new Progress.Failed(wait.refusal());
+  }
+
+  private Progress awaitExecutor() {
+    if (parts.clock().instant().isAfter(bookedAt.plus(USUAL_PREPARATION))) {
+      parts
+          .reporter()
+          .waiting(
+              ref,
+              new Decision.Wait(
+                  Reason.PREPARING,
+                  "the driver or the kubelet of " + node + " is slow to provide the device"));
+    }
+    return new Progress.Awaiting("the executor of " + node);
   }
 
   private Progress attach(Decision.Place place) {
@@ -121,6 +149,7 @@ final class BindAttempt {
       return new Progress.Awaiting("the ledger");
     if (!booked.equals(Set.copyOf(place.assignments()))) {
       booked = Set.copyOf(place.assignments());
+      bookedAt = parts.clock().instant();
       work = onNewGpu(place) ? Work.ATTACHED : place.cost().work();
       if (work == Work.ATTACHED)
         parts.reporter().step(ref, "GpuAttached", node + " has its new GPU");
@@ -130,7 +159,7 @@ final class BindAttempt {
         .ledger()
         .readyDevices(ref, place)
         .map(devices -> finish(pod, devices))
-        .orElse(new Progress.Awaiting("the executor of " + node));
+        .orElseGet(this::awaitExecutor);
   }
 
   private boolean onNewGpu(Decision.Place place) {
@@ -167,12 +196,8 @@ final class BindAttempt {
         cluster
             .nodes()
             .get(node)
-            .flatMap(target -> NodeRoom.objection(pod, target, cluster.podsOn(node)));
-    if (objection.isPresent()) {
-      var wait = new Decision.Wait(Reason.NODE_CHANGED, objection.get());
-      parts.reporter().waiting(ref, wait);
-      return new Progress.Failed(wait.refusal());
-    }
+            .flatMap(target -> NodeRoom.filled(pod, target, cluster.podsOn(node)));
+    if (objection.isPresent()) return nodeChanged(objection.get());
     var binding =
         new BindingBuilder()
             .withNewMetadata()

@@ -29,18 +29,19 @@ public final class Binder {
       Placer placer,
       Ledger ledger,
       Stock stock,
-      Reporter reporter) {}
+      Reporter reporter,
+      InstantSource clock) {}
 
   private final Parts parts;
-  private final InstantSource clock;
+
   private final Duration timeout;
 
   /** The newest attempt for each pod. One that the scheduler gave up on must not fight it. */
   private final Map<PodRef, BindAttempt> attempts = new ConcurrentHashMap<>();
 
-  public Binder(Parts parts, InstantSource clock, Duration timeout) {
+  public Binder(Parts parts, Duration timeout) {
     this.parts = parts;
-    this.clock = clock;
+
     this.timeout = timeout;
   }
 
@@ -62,7 +63,7 @@ public final class Binder {
   }
 
   private Optional<String> run(PodRef pod, BindAttempt attempt) throws InterruptedException {
-    var deadline = clock.instant().plus(timeout);
+    var deadline = parts.clock().instant().plus(timeout);
     var changes = parts.cluster().changes();
     try {
       while (attempt.equals(attempts.get(pod))) {
@@ -75,7 +76,7 @@ public final class Binder {
             return Optional.of(why);
           }
           case BindAttempt.Progress.Awaiting(var what) -> {
-            if (clock.instant().isAfter(deadline)) {
+            if (parts.clock().instant().isAfter(deadline)) {
               return Optional.of(
                   "migslot: waited %d s for %s".formatted(timeout.toSeconds(), what));
             }

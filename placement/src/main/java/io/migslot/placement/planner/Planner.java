@@ -9,7 +9,7 @@ import java.util.TreeMap;
 /** Chooses node, GPU and offset. Pure: the same request and nodes give the same answer. */
 public final class Planner {
   private static final Decision.Wait RELEASING =
-      new Decision.Wait(Reason.RELEASING, "a pod that has just ended is giving up its instance");
+      new Decision.Wait(Reason.RELEASING, "a pod that is ending is giving up its instance");
 
   private Planner() {}
 

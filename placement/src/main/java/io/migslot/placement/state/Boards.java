@@ -1,7 +1,11 @@
 package io.migslot.placement.state;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Pod;
 import io.migslot.core.Reason;
 import io.migslot.core.control.PodRef;
+import io.migslot.core.control.Pods;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.Slot;
@@ -75,6 +79,15 @@ final class Boards {
         status.migMode() == GpuStatus.MigMode.ENABLED,
         tenants,
         nodeObstacle != null ? nodeObstacle : obstacle(gpu, status));
+  }
+
+  /** Most pods exit soon after they are told to, however long their grace period is. */
+  static boolean ending(Pod pod, Instant now) {
+    if (Pods.terminal(pod)) return true;
+    var deadline = pod.getMetadata().getDeletionTimestamp();
+    if (deadline == null) return false;
+    long grace = requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L);
+    return now.isBefore(Instant.parse(deadline).minusSeconds(grace).plus(RELEASE_PATIENCE));
   }
 
   private static Tenant.State state(Slot.Holder holder, Viewpoint view, Instant executorSince) {

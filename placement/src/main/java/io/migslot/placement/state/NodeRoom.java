@@ -1,25 +1,43 @@
 package io.migslot.placement.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.TaintBuilder;
 import io.migslot.core.control.Pods;
 import io.migslot.core.request.PodDemand;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A last look before binding: the scheduler judged the node before a wait of perhaps minutes. */
+/** What may change while a bind waits, for perhaps minutes, after the scheduler judged the node. */
 public final class NodeRoom {
   private static final List<String> COUNTED = List.of("cpu", "memory", "ephemeral-storage");
-  private static final String CORDON = "node.kubernetes.io/unschedulable";
+  private static final Taint CORDON =
+      new TaintBuilder()
+          .withKey("node.kubernetes.io/unschedulable")
+          .withEffect("NoSchedule")
+          .build();
 
   private NodeRoom() {}
 
-  /** What has changed so that the pod no longer belongs on the node. */
-  public static Optional<String> objection(Pod pod, Node node, List<Pod> neighbours) {
-    if (Boolean.TRUE.equals(node.getSpec().getUnschedulable()) && !toleratesCordon(pod)) {
+  /** A cordon or a taint that keeps the pod off. A node whose kubelet is lost gets such a taint. */
+  public static Optional<String> closed(Pod pod, Node node) {
+    if (Boolean.TRUE.equals(node.getSpec().getUnschedulable()) && !tolerates(pod, CORDON)) {
       return Optional.of("the node was cordoned meanwhile");
     }
+    return node.getSpec().getTaints().stream()
+        .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()) && !tolerates(pod, taint))
+        .findFirst()
+        .map(taint -> "the node got the taint " + taint.getKey() + " meanwhile");
+  }
+
+  /** What the node has too little of, now that these pods are on it. */
+  public static Optional<String> filled(Pod pod, Node node, List<Pod> neighbours) {
     if (allocatable(node, "pods").intValue() <= neighbours.size()) {
       return Optional.of("other pods have filled the node meanwhile");
     }
@@ -44,10 +62,19 @@ public final class NodeRoom {
     return quantity == null ? BigDecimal.ZERO : quantity.getNumericalAmount();
   }
 
-  private static boolean toleratesCordon(Pod pod) {
+  private static boolean tolerates(Pod pod, Taint taint) {
     return pod.getSpec().getTolerations().stream()
+        .filter(
+            each -> text(each.getEffect()).isEmpty() || each.getEffect().equals(taint.getEffect()))
+        .filter(each -> text(each.getKey()).isEmpty() || each.getKey().equals(taint.getKey()))
+        // Any operator but Equal is left to the scheduler, which has accepted the node.
         .anyMatch(
             each ->
-                each.getKey() == null || each.getKey().isEmpty() || each.getKey().equals(CORDON));
+                !Set.of("", "Equal").contains(text(each.getOperator()))
+                    || text(each.getValue()).equals(text(taint.getValue())));
+  }
+
+  private static String text(@Nullable String optional) {
+    return requireNonNullElse(optional, "");
   }
 }

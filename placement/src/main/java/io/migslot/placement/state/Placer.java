@@ -1,5 +1,6 @@
 package io.migslot.placement.state;
 
+import io.migslot.core.Reason;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.request.GpuRequest;
@@ -37,13 +38,27 @@ public final class Placer {
   /** Plans, and holds the best placement for the pod in place of any earlier one. */
   public synchronized Choice claim(PodRef pod, GpuRequest request, List<String> nodes) {
     var choice = preview(pod, request, nodes, Set.of());
-    if (choice.decision() instanceof Decision.Place place) {
-      var expires = clock.instant().plus(ASSUMPTION_LIFE);
-      assumed.put(pod.uid(), new Assumption(pod, place, request.counts(), expires));
-    } else {
-      forget(pod);
-    }
+    hold(pod, request, choice.decision(), nodes);
     return choice;
+  }
+
+  /**
+   * The same for the node that the scheduler chose. Its scores may have sent the pod to one whose
+   * room has gone to another pod since, and that must not cost an attach while others have room.
+   */
+  public synchronized Decision claimOn(PodRef pod, GpuRequest request, String node) {
+    var earlier = assumed.get(pod.uid());
+    var offered = earlier == null ? List.of(node) : earlier.offered();
+    var decision = preview(pod, request, List.of(node), Set.of()).decision();
+    if (decision instanceof Decision.Place here
+        && here.cost().attaches() > 0
+        && preview(pod, request, offered, Set.of()).decision() instanceof Decision.Place best
+        && best.cost().attaches() < here.cost().attaches()) {
+      decision =
+          new Decision.Wait(Reason.NODE_CHANGED, node + " has no room left, but another node has");
+    }
+    hold(pod, request, decision, offered);
+    return decision;
   }
 
   /** Plans as if the evicted pods were gone, and holds nothing. */
@@ -75,12 +90,12 @@ public final class Placer {
 
   private Snapshot snapshot(String podUid, Set<String> evictedUids) {
     var now = clock.instant();
-    assumed.values().removeIf(each -> now.isAfter(each.expires()) || bound(each.pod()));
+    assumed.values().removeIf(each -> now.isAfter(each.expires()) || settled(each));
     var viewpoint =
         new Boards.Viewpoint(
             podUid,
             evictedUids,
-            pod -> cluster.pod(pod).map(Pods::terminal).orElse(true),
+            pod -> cluster.pod(pod).map(each -> Boards.ending(each, now)).orElse(true),
             cluster.pinnedByWaiting(),
             now);
     var others =
@@ -88,7 +103,23 @@ public final class Placer {
     return new Snapshot(cluster, stock.view(), viewpoint, others);
   }
 
-  private boolean bound(PodRef pod) {
-    return cluster.pod(pod).flatMap(Pods::node).isPresent();
+  private void hold(PodRef pod, GpuRequest request, Decision decision, List<String> offered) {
+    if (decision instanceof Decision.Place place) {
+      var expires = clock.instant().plus(ASSUMPTION_LIFE);
+      assumed.put(
+          pod.uid(),
+          new Assumption(
+              pod, place, request.counts(), offered, cluster.pod(pod).isPresent(), expires));
+    } else {
+      forget(pod);
+    }
+  }
+
+  /** The pod is bound, or is gone. */
+  private boolean settled(Assumption assumption) {
+    return cluster
+        .pod(assumption.pod())
+        .map(pod -> Pods.node(pod).isPresent())
+        .orElse(assumption.podSeen());
   }
 }

@@ -2,6 +2,7 @@ package io.migslot.placement.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.migslot.core.Names;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
@@ -11,6 +12,7 @@ import io.migslot.placement.planner.Tenant;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,5 +43,19 @@ class BoardsTest {
     var board = Boards.of(gpu, status, view, Instant.ofEpochMilli(executorUp), null);
 
     assertThat(board.tenants()).extracting(Tenant::state).containsExactly(state);
+  }
+
+  @Test
+  void aTerminatingPodIsWaitedForFromWhenItWasToldToStop() {
+    var pod =
+        new PodBuilder()
+            .withNewMetadata()
+            .withDeletionTimestamp("1970-01-01T00:10:00Z")
+            .withDeletionGracePeriodSeconds(600L)
+            .endMetadata()
+            .build();
+
+    assertThat(Boards.ending(pod, Instant.ofEpochMilli(14_999))).isTrue();
+    assertThat(Boards.ending(pod, Instant.ofEpochMilli(15_000))).isFalse();
   }
 }
