@@ -68,3 +68,22 @@ webhooks:
     reinvocationPolicy: IfNeeded
     sideEffects: None
     timeoutSeconds: 10
+  # The kubelet rejects `nvidia.com/gpu: 0` while it has no such device, so the zero is removed.
+  - name: zero-counts.migslot.io
+    clientConfig:
+      service: {name: migslot-webhook, namespace: migslot-system, path: /zero-counts}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: asks-for-zero
+        expression: >-
+          (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+            c.?resources.?limits.orValue({}).exists(name,
+              name.startsWith('nvidia.com/') && string(c.resources.limits[name]) == '0'))
+      - name: spec-is-new
+        expression: oldObject == null || object.spec != oldObject.spec
+    admissionReviewVersions: [v1]
+    failurePolicy: Ignore
+    reinvocationPolicy: IfNeeded
+    sideEffects: None
+    timeoutSeconds: 2

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -17,6 +19,7 @@ import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.exc.JsonNodeException;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Speaks AdmissionReview v1 for {@link PodMutator}. */
 @RestController
@@ -28,18 +31,25 @@ final class AdmissionController {
 
   AdmissionController(MeterRegistry meters) {
     this.meters = meters;
-    List.of("served", "kept_off", "unchanged", "refused", "malformed").forEach(this::admissions);
+    List.of("served", "kept_off", "zero_removed", "unchanged", "refused", "malformed")
+        .forEach(this::admissions);
   }
 
   @PostMapping(path = "/pods", produces = MediaType.APPLICATION_JSON_VALUE)
   JsonNode pods(InputStream body) throws IOException {
-    return review(JsonBody.read(body), false);
+    return review(JsonBody.read(body), (pod, before) -> PodMutator.review(pod, before, false));
   }
 
   /** The API server picks this path by namespace label, so the webhook needs no cluster state. */
   @PostMapping(path = "/ignored-pods", produces = MediaType.APPLICATION_JSON_VALUE)
   JsonNode ignoredPods(InputStream body) throws IOException {
-    return review(JsonBody.read(body), true);
+    return review(JsonBody.read(body), (pod, before) -> PodMutator.review(pod, before, true));
+  }
+
+  /** Registered to fail open, since these pods may ask for no GPU at all. */
+  @PostMapping(path = "/zero-counts", produces = MediaType.APPLICATION_JSON_VALUE)
+  JsonNode zeroCounts(InputStream body) throws IOException {
+    return review(JsonBody.read(body), PodMutator::reviewZeroCounts);
   }
 
   @ExceptionHandler({JsonBody.MalformedException.class, JsonNodeException.class})
@@ -49,7 +59,8 @@ final class AdmissionController {
     return ResponseEntity.badRequest().body(Map.of("error", Text.line(error, 400)));
   }
 
-  private JsonNode review(JsonNode review, boolean namespaceIgnored) {
+  private JsonNode review(
+      JsonNode review, BiFunction<ObjectNode, @Nullable JsonNode, Verdict> mutator) {
     var reply =
         JSON.createObjectNode().put("apiVersion", API_VERSION).put("kind", "AdmissionReview");
     var response = reply.putObject("response").put("uid", JsonBody.string(review, "/request/uid"));
@@ -60,7 +71,7 @@ final class AdmissionController {
             ? JsonBody.object(review, "/request/oldObject")
             : null;
 
-    var verdict = PodMutator.review(pod, before, namespaceIgnored);
+    var verdict = mutator.apply(pod, before);
     admissions(verdict.outcome()).increment();
     switch (verdict) {
       case Verdict.Refuse refusal -> {

@@ -32,6 +32,13 @@ final class PodMutator {
     }
   }
 
+  /** For a pod that migslot may have nothing else to do with. */
+  static Verdict reviewZeroCounts(ObjectNode original, @Nullable JsonNode before) {
+    var pod = original.deepCopy();
+    ZeroCounts.remove(pod, before);
+    return new Verdict.Admit(pod.equals(original) ? "unchanged" : "zero_removed", pod, List.of());
+  }
+
   private static Verdict create(ObjectNode pod, boolean namespaceIgnored) {
     // A mirror pod only reports a static pod, which the kubelet runs whatever we say.
     if (!RequestParser.annotation(pod, "kubernetes.io/config.mirror").isEmpty())
@@ -48,6 +55,7 @@ final class PodMutator {
     // In a copy of a running pod, the report is about that other pod.
     if (pod.at("/metadata/annotations") instanceof ObjectNode annotations)
       annotations.remove(Names.DEVICES);
+    ZeroCounts.remove(pod, null);
     var warnings = serve(pod, request);
     var node = pod.at("/spec/nodeName").asString("");
     if (!node.isEmpty()) {
@@ -72,6 +80,7 @@ final class PodMutator {
           "a pod's GPU request cannot change once it can be scheduled; create a new pod");
     }
     if (request.devices().isEmpty()) return unchanged(pod);
+    ZeroCounts.remove(pod, before);
     var _ = serve(pod, request);
     var node = RequestParser.annotation(before, NodeSelection.NAMED_NODE);
     if (NodeSelection.requiresNode(before, node)) {

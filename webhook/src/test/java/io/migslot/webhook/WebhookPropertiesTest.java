@@ -164,7 +164,7 @@ class WebhookPropertiesTest extends Reviews {
             GPU,
             "name: plain",
             "name: plain",
-            "resources: {limits: {nvidia.com/mig-3G.20GB: 1}}");
+            "resources: {limits: {nvidia.com/mig-3G.20GB: 1, nvidia.com/gpu: 0}}");
     spec.set("initContainers", yaml("[{env: [%s], %s}]".formatted(env, resources)));
     return pod;
   }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.core.Reason;
 import io.migslot.e2e.cluster.Cluster;
-import io.migslot.e2e.cluster.Command;
 import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.driver.SimGpu;
 import io.migslot.e2e.workload.PodHandle;
@@ -59,11 +58,8 @@ class RequestsIT extends Scenario {
 
     assertThat(String.join(" ", kinds(devices)))
         .isEqualTo(gets.replace("A100/", A100).replace("H100/", H100));
-    assertThat(apply(manifest))
-        .as("a second apply")
-        .extracting(Command::err)
-        .asString()
-        .doesNotContain("Error", "invalid");
+    var again = apply(manifest);
+    assertThat(again.status()).as("a second apply: %s", again.err()).isZero();
   }
 
   @Test
@@ -102,7 +98,9 @@ class RequestsIT extends Scenario {
 
   @Test
   void aCountOfZeroIsNoRequest() {
-    apply(pod("none", null, null, "limits: {nvidia.com/gpu: 0}")).orThrow();
+    var manifest = pod("none", null, null, "limits: {nvidia.com/gpu: 0}");
+    apply(manifest).orThrow();
+    apply(manifest).orThrow();
 
     assertThat(PodHandle.of(cluster, "none").awaitRunning().get().getSpec().getSchedulerName())
         .isEqualTo("default-scheduler");

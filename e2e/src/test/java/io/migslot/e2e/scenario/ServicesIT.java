@@ -59,7 +59,7 @@ class ServicesIT extends Scenario {
     cluster.kill(WEBHOOK, null);
 
     create(named("cpu").container("main", "cpu", 0, IDLE)).awaitRunning();
-    create(named("zero").container("main", GPU, 0, IDLE)).awaitRunning();
+    assertThat(create(named("zero").container("main", GPU, 0, IDLE)).uid()).isNotEmpty();
     var ours =
         create(
             named("ours")
