@@ -23,7 +23,7 @@ public enum Reason {
   NODE_CHANGED("NodeChanged", "The scheduler will try again."),
   CORDONED("Cordoned", "Ask an administrator to uncordon the GPU."),
   PIN_UNKNOWN("PinUnknown", "Remove the pin, or take a UUID from `kubectl get gpus -o wide`."),
-  NO_MATCH("NoMatch", "Ask for a product and profile that a node has.");
+  NO_MATCH("NoMatch", "Ask for a product, profile and count that one node has.");
 
   private final String code;
   private final String nextStep;

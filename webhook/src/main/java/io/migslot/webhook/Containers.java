@@ -67,9 +67,15 @@ final class Containers {
     var warnings = new TreeSet<String>();
     for (var container : RequestParser.containers(pod).toList()) {
       if (!(container instanceof ObjectNode editable)) continue;
-      // Another plugin may set the variable for a resource that is not ours.
+      // Another plugin sets the variable for a GPU that is not ours, such as nvidia.com/gpu.shared.
       boolean delivered =
-          count(container, name -> name.startsWith(Names.NVIDIA_PREFIX)).signum() > 0;
+          count(
+                      container,
+                      name ->
+                          name.startsWith(Names.GPU_RESOURCE)
+                              || name.startsWith(Names.MIG_RESOURCE_PREFIX))
+                  .signum()
+              > 0;
       Predicate<JsonNode> dropped =
           variable ->
               PinReader.pins(variable)
@@ -102,7 +108,8 @@ final class Containers {
   }
 
   private static boolean hidesAll(JsonNode variable) {
-    return Set.of(NO_DEVICE, "none").contains(variable.path("value").asString(""));
+    return !variable.has("valueFrom")
+        && Set.of(NO_DEVICE, "none").contains(variable.path("value").asString(""));
   }
 
   private static BigDecimal count(JsonNode container, Predicate<String> resource) {

@@ -15,6 +15,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Decides what becomes of a pod. Pure, and a second pass over its output changes nothing. */
 final class PodMutator {
+  /** Half of what the API server allows for all of a pod's annotations. */
+  private static final int LONGEST_SELECTOR = 128 << 10;
+
   private PodMutator() {}
 
   /**
@@ -26,7 +29,7 @@ final class PodMutator {
   static Verdict review(ObjectNode original, @Nullable JsonNode before, boolean namespaceIgnored) {
     var pod = original.deepCopy();
     try {
-      return before == null ? create(pod, namespaceIgnored) : update(pod, before);
+      return before == null ? create(pod, namespaceIgnored) : update(pod, before, namespaceIgnored);
     } catch (InvalidRequestException e) {
       return new Verdict.Refuse(String.valueOf(e.getMessage()));
     }
@@ -43,9 +46,7 @@ final class PodMutator {
     // A mirror pod only reports a static pod, which the kubelet runs whatever we say.
     if (!RequestParser.annotation(pod, "kubernetes.io/config.mirror").isEmpty())
       return unchanged(pod);
-    boolean ignored =
-        namespaceIgnored
-            || pod.at("/metadata/labels").path(Names.IGNORE).asString("").equals("true");
+    boolean ignored = namespaceIgnored || labelledIgnore(pod);
     if (ignored || !Set.of("", "default-scheduler", Names.SCHEDULER).contains(scheduler(pod))) {
       return keepOff(pod, ignored ? "the label " + Names.IGNORE : "its spec.schedulerName");
     }
@@ -67,21 +68,27 @@ final class PodMutator {
   }
 
   /** A second {@code kubectl apply} puts back what creation took out, so take it out again. */
-  private static Verdict update(ObjectNode pod, JsonNode before) {
-    if (NodeSelection.avoidsManagedNodes(before)) {
+  private static Verdict update(ObjectNode pod, JsonNode before, boolean namespaceIgnored) {
+    boolean ours = scheduler(before).equals(Names.SCHEDULER);
+    if (NodeSelection.avoidsManagedNodes(before)
+        && (!ours || namespaceIgnored || labelledIgnore(before))) {
       NodeSelection.avoidManagedNodes(pod);
       return new Verdict.Admit("kept_off", pod, List.of());
     }
-    if (!scheduler(before).equals(Names.SCHEDULER)) return unchanged(pod);
+    if (!ours) return unchanged(pod);
     Containers.cleanResourceNames(pod);
     var request = RequestParser.parse(pod);
-    if (before.at("/spec/schedulingGates").isEmpty() && !sameDevices(request, before)) {
+    var stored = RequestParser.parse(before);
+    if (before.at("/spec/schedulingGates").isEmpty() && !sameDevices(request, stored)) {
       return new Verdict.Refuse(
           "a pod's GPU request cannot change once it can be scheduled; create a new pod");
     }
     if (request.devices().isEmpty()) return unchanged(pod);
     ZeroCounts.remove(pod, before);
-    var _ = serve(pod, request);
+    var selector = stored.selector().narrowedBy(request.selector());
+    var _ =
+        serve(
+            pod, new GpuRequest(request.counts(), selector, request.preferences(), request.pins()));
     var node = RequestParser.annotation(before, NodeSelection.NAMED_NODE);
     if (NodeSelection.requiresNode(before, node)) {
       boolean unbound = before.at("/spec/nodeName").asString("").isEmpty();
@@ -93,8 +100,7 @@ final class PodMutator {
   }
 
   /** Pins are left out: they are annotations, which anyone may edit without coming here. */
-  private static boolean sameDevices(GpuRequest request, JsonNode before) {
-    var stored = RequestParser.parse(before);
+  private static boolean sameDevices(GpuRequest request, GpuRequest stored) {
     return request.counts().equals(stored.counts()) && request.selector().equals(stored.selector());
   }
 
@@ -102,7 +108,12 @@ final class PodMutator {
   private static List<String> serve(ObjectNode pod, GpuRequest request) {
     pod.withObjectProperty("spec").put("schedulerName", Names.SCHEDULER);
     if (!request.selector().equals(Selector.ANY)) {
-      annotate(pod, Names.SELECTOR, JsonMapper.shared().writeValueAsString(request.selector()));
+      var json = JsonMapper.shared().writeValueAsString(request.selector());
+      if (json.length() > LONGEST_SELECTOR) {
+        throw new InvalidRequestException(
+            "spec.affinity.nodeAffinity is over 128 KiB as JSON; use fewer values");
+      }
+      annotate(pod, Names.SELECTOR, json);
       NodeSelection.removeDeviceLabels(pod);
     }
     var pins = request.pins();
@@ -142,6 +153,10 @@ final class PodMutator {
 
   private static Verdict unchanged(JsonNode pod) {
     return new Verdict.Admit("unchanged", pod, List.of());
+  }
+
+  private static boolean labelledIgnore(JsonNode pod) {
+    return pod.at("/metadata/labels").path(Names.IGNORE).asString("").equals("true");
   }
 
   private static String scheduler(JsonNode pod) {

@@ -2,6 +2,7 @@ package io.migslot.webhook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.migslot.core.Names;
 import io.migslot.core.request.RequestParser;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -131,5 +132,48 @@ class AdmissionControllerTest extends Reviews {
     assertThat(warnings)
         .hasSize(warning == null ? 0 : 1)
         .allMatch(each -> each.asString().contains(warning));
+  }
+
+  @Test
+  void aQueueCanNarrowAGatedPodsSelectorButNotReplaceIt() throws IOException {
+    var family = "{key: nvidia.com/gpu.family, operator: In, values: [ampere]}";
+    var original = withTerms("{matchExpressions: [%s]}".formatted(ON_PRODUCT));
+    original.withArray("/spec/schedulingGates").addObject().put("name", "queue");
+    original.withObject("/spec/nodeSelector").put("nvidia.com/gpu.memory", "19968");
+    var gated = admit(original);
+    var narrowed = gated.deepCopy();
+    narrowed
+        .withArray(RequestParser.REQUIRED_TERMS)
+        .add(yaml("{matchExpressions: [%s]}".formatted(family)));
+    var replaced = gated.deepCopy();
+    replaced.withObject("/spec/nodeSelector").put("nvidia.com/gpu.memory", "81559");
+
+    var stored =
+        yaml(admit(narrowed, gated).at("/metadata/annotations").path(Names.SELECTOR).asString());
+
+    assertThat(stored.path("nodeSelectorTerms"))
+        .isEqualTo(
+            yaml("[{matchExpressions: [%s, %s], matchFields: []}]".formatted(ON_PRODUCT, family)));
+    assertThat(respond(replaced, gated).at("/status/message").asString())
+        .contains("already selects");
+  }
+
+  @Test
+  void aSecondApplyEndsWhereTheFirstDid() throws IOException {
+    var pod =
+        withTerms(
+            "{matchExpressions: [{key: migslot.io/managed, operator: NotIn, values: ['true']}]}");
+    pod.withObject("/spec/nodeSelector").put("nvidia.com/gpu.product", PRODUCT);
+    pod.withArray("/spec/containers").add(yaml("{resources: {limits: {nvidia.com/hostdev: 1}}}"));
+    var stored = admit(pod);
+    var applied = stored.deepCopy();
+    applied.withObject("/spec/nodeSelector").put("nvidia.com/gpu.product", PRODUCT);
+    applied
+        .withObject("/spec/containers/1/env/0")
+        .set("valueFrom", yaml("{configMapKeyRef: {key: a}}"));
+
+    assertThat(stored.at("/spec/containers/1/env"))
+        .isEqualTo(yaml("[{name: NVIDIA_VISIBLE_DEVICES, value: void}]"));
+    assertThat(admit(applied, stored)).isEqualTo(stored);
   }
 }

@@ -26,7 +26,11 @@ abstract class Reviews {
   final AdmissionController webhook = new AdmissionController(meters);
 
   ObjectNode admit(JsonNode pod) throws IOException {
-    var response = respond(pod, null);
+    return admit(pod, null);
+  }
+
+  ObjectNode admit(JsonNode pod, JsonNode before) throws IOException {
+    var response = respond(pod, before);
     assertThat(response.path("allowed").asBoolean()).as("%s", response).isTrue();
     if (!response.has("patch")) return (ObjectNode) pod;
     return (ObjectNode)

@@ -60,8 +60,9 @@ class WebhookPropertiesTest extends Reviews {
       var before = RequestParser.parse(pod);
       var after = RequestParser.parse(once);
       assertThat(after.devices()).hasSameSizeAs(before.devices());
-      assertThat(List.of(after.selector(), after.preferences(), after.pins()))
-          .isEqualTo(List.of(before.selector(), before.preferences(), before.pins()));
+      assertThat(List.of(after.selector(), after.preferences(), after.pins().instances()))
+          .isEqualTo(List.of(before.selector(), before.preferences(), before.pins().instances()));
+      assertThat(after.pins().gpu()).isEqualTo(before.pins().gpu());
     }
   }
 

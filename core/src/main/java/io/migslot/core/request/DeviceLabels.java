@@ -1,5 +1,6 @@
 package io.migslot.core.request;
 
+import io.migslot.core.Names;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Profile;
 import io.migslot.core.geometry.ProfileName;
@@ -15,10 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceLabels {
   public static final String PRODUCT = "nvidia.com/gpu.product";
 
-  private static final String MEMORY = "nvidia.com/gpu.memory";
   private static final String FAMILY = "nvidia.com/gpu.family";
   private static final Pattern KEY =
-      Pattern.compile("nvidia\\.com/(gpu\\.family|(gpu|mig-.+)\\.(product|memory))");
+      Pattern.compile("nvidia\\.com/(gpu\\.family|(gpu|mig-.+)\\.(product|memory|slices\\.[gc]i))");
 
   private DeviceLabels() {}
 
@@ -29,10 +29,11 @@ public final class DeviceLabels {
   /** Whether two values of this label mean the same. */
   static boolean same(String key, String one, @Nullable String other) {
     if (other == null) return false;
-    return one.equals(other)
-        || (key.endsWith(".product")
-            && describesDevice(key)
-            && Product.of(one).equals(Product.of(other)));
+    return one.equals(other) || (namesProduct(key) && Product.of(one).equals(Product.of(other)));
+  }
+
+  static boolean namesProduct(String key) {
+    return key.endsWith(".product") && describesDevice(key);
   }
 
   /**
@@ -45,14 +46,20 @@ public final class DeviceLabels {
       Map<String, String> nodeLabels, GpuModel model, Profile described) {
     var labels = new HashMap<>(nodeLabels);
     labels.keySet().removeIf(DeviceLabels::describesDevice);
-    labels.put(PRODUCT, Product.label(model, described));
-    labels.put(MEMORY, Long.toString(described.memoryMiB()));
+    describe(labels, Names.GPU_RESOURCE, model, described);
     labels.put(FAMILY, model.family());
     for (var profile : model.profiles()) {
-      var resource = ProfileName.toResource(profile.name());
-      labels.put(resource + ".product", Product.label(model, profile));
-      labels.put(resource + ".memory", Long.toString(profile.memoryMiB()));
+      describe(labels, ProfileName.toResource(profile.name()), model, profile);
     }
     return labels;
+  }
+
+  private static void describe(
+      Map<String, String> labels, String resource, GpuModel model, Profile profile) {
+    labels.put(resource + ".product", Product.label(model, profile));
+    labels.put(resource + ".memory", Long.toString(profile.memoryMiB()));
+    if (profile.name().equals(ProfileName.WHOLE)) return;
+    labels.put(resource + ".slices.gi", Integer.toString(profile.slices()));
+    labels.put(resource + ".slices.ci", Integer.toString(profile.slices()));
   }
 }

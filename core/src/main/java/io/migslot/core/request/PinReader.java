@@ -31,7 +31,7 @@ public final class PinReader {
         && items(variable.path("value").asString("")).anyMatch(LOOKS_LIKE_UUID.asMatchPredicate());
   }
 
-  static Pins read(JsonNode pod) {
+  static Pins read(JsonNode pod, DeviceOrder order) {
     if (items(RequestParser.annotation(pod, Names.MIG_PIN))
         .anyMatch(item -> item.regionMatches(true, 0, "GPU-", 0, 4))) {
       throw new InvalidRequestException(
@@ -45,18 +45,8 @@ public final class PinReader {
           "annotation %s names an instance; move it to %s".formatted(Names.GPU_PIN, Names.MIG_PIN));
     }
     annotated.addAll(gpus);
-    var handSet =
-        RequestParser.containers(pod)
-            .flatMap(container -> container.path("env").valueStream())
-            .filter(PinReader::pins)
-            .flatMap(
-                variable ->
-                    devices(
-                        variable.path("value").asString(""),
-                        "variable " + variable.path("name").asString())
-                        .stream())
-            .distinct()
-            .toList();
+    var byContainer = RequestParser.containers(pod).map(PinReader::handSet).toList();
+    var handSet = byContainer.stream().flatMap(List::stream).distinct().toList();
     var instances = agreed(annotated, handSet, device -> !isGpu(device));
     var parents = agreed(annotated, handSet, PinReader::isGpu);
     if (parents.size() > 1) {
@@ -64,7 +54,39 @@ public final class PinReader {
           "%s or a variable names several physical GPUs; keep one, or pin instances with %s"
               .formatted(Names.GPU_PIN, Names.MIG_PIN));
     }
-    return new Pins(instances, parents.isEmpty() ? null : parents.getFirst());
+    if (instances.size() == order.resources().size()) checkOrder(instances, byContainer, order);
+    var resources = instances.isEmpty() ? List.<String>of() : order.resources();
+    return new Pins(instances, resources, parents.isEmpty() ? null : parents.getFirst());
+  }
+
+  private static List<String> handSet(JsonNode container) {
+    return container
+        .path("env")
+        .valueStream()
+        .filter(PinReader::pins)
+        .flatMap(
+            variable ->
+                devices(
+                    variable.path("value").asString(""),
+                    "variable " + variable.path("name").asString())
+                    .stream())
+        .toList();
+  }
+
+  private static void checkOrder(
+      List<String> instances, List<List<String>> byContainer, DeviceOrder order) {
+    for (int i = 0; i < byContainer.size(); i++) {
+      var gets = order.byContainer().get(i).stream().map(instances::get).toList();
+      for (var named : byContainer.get(i)) {
+        if (gets.isEmpty() || isGpu(named) || gets.contains(named)) continue;
+        throw new InvalidRequestException(
+            "a container's variable names "
+                + named
+                + ", but it would get "
+                + gets.getFirst()
+                + ": pins go to containers in order, and an init container's to the next; reorder them");
+      }
+    }
   }
 
   private static List<String> annotated(JsonNode pod, String key) {

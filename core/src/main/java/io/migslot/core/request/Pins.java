@@ -8,13 +8,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param instances each {@code MIG-<uuid>} or {@code MIG-GPU-<uuid>/<gi>/<ci>}, in the order in
  *     which the pod's containers get them
+ * @param resources the resource name under which each instance is asked for
  * @param gpu the physical GPU that all the pod's devices must be on
  */
-public record Pins(List<String> instances, @Nullable String gpu) {
-  public static final Pins NONE = new Pins(List.of(), null);
+public record Pins(List<String> instances, List<String> resources, @Nullable String gpu) {
+  public static final Pins NONE = new Pins(List.of(), List.of(), null);
 
   public Pins {
     instances = List.copyOf(instances);
+    resources = List.copyOf(resources);
   }
 
   public boolean any() {

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param variant what follows {@code -MIG-}, or null for a whole GPU
  */
 public record Product(String model, @Nullable String variant) {
+  private static final String VENDOR = "NVIDIA-";
   private static final String INFIX = "-MIG-";
 
   public static Product of(String text) {
-    var name = text.strip().replace(' ', '-').toUpperCase(Locale.ROOT).replaceFirst("^NVIDIA-", "");
+    var name = text.strip().replace(' ', '-').toUpperCase(Locale.ROOT);
+    if (name.startsWith(VENDOR)) name = name.substring(VENDOR.length());
     int infix = name.indexOf(INFIX);
     if (infix < 0) return new Product(name, null);
     var variant = name.substring(infix + INFIX.length());

@@ -6,6 +6,7 @@ import io.migslot.core.geometry.ProfileName;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -20,12 +21,10 @@ public final class RequestParser {
   public static GpuRequest parse(JsonNode pod) {
     Limits.check(
         containers(pod).count(), Limits.CONTAINERS, "spec", "containers and init containers");
+    var counts = counts(pod);
+    var pins = PinReader.read(pod, DeviceOrder.of(pod));
     var request =
-        new GpuRequest(
-            counts(pod),
-            SelectorReader.required(pod),
-            SelectorReader.preferred(pod),
-            PinReader.read(pod));
+        new GpuRequest(counts, SelectorReader.required(pod), SelectorReader.preferred(pod), pins);
     checkPins(request, pod);
     checkProducts(request);
     return request;
@@ -72,6 +71,12 @@ public final class RequestParser {
       throw new InvalidRequestException(
           "a pod that names a device by UUID must also request it; add nvidia.com/gpu: 1 to resources.limits");
     }
+    boolean whole = request.counts().containsKey(Names.GPU_RESOURCE) && !request.namesInstances();
+    if (request.pins().gpu() != null && whole && devices > 1) {
+      throw new InvalidRequestException(
+          "the pod pins one physical GPU but resources.limits asks for more than that; remove %s"
+              .formatted(Names.GPU_PIN));
+    }
     if (pins > 0 && pins != devices) {
       throw new InvalidRequestException(
           "the pod pins %d instances but resources.limits asks for %d; list one UUID for each in %s"
@@ -94,15 +99,20 @@ public final class RequestParser {
           "%s: %s is no MIG profile; write the product like NVIDIA-A100-PCIE-40GB-MIG-3g.20gb"
               .formatted(DeviceLabels.PRODUCT, Text.quoted(String.valueOf(product.variant()))));
     }
-    var selected = request.selector().nodeSelector().get(DeviceLabels.PRODUCT);
-    var variant = selected == null ? null : Product.of(selected).variant();
-    if (variant == null || ProfileName.parse(variant).isEmpty()) return;
     for (var resource : request.counts().keySet()) {
-      var asked = ProfileName.fromResource(resource).orElse(variant);
-      if (!asked.equals(variant)) {
+      var asked = ProfileName.fromResource(resource).orElse(null);
+      if (asked == null) continue;
+      Predicate<Product> another =
+          product ->
+              product.variant() != null
+                  && !product.variant().endsWith("-SHARED")
+                  && !product.variant().equals(asked);
+      if (request.selector().allowsOnly(another)) {
+        var other =
+            request.selector().products().stream().filter(another).findFirst().orElseThrow();
         throw new InvalidRequestException(
             "%s asks for %s but resources.limits asks for %s; keep one of them"
-                .formatted(DeviceLabels.PRODUCT, variant, asked));
+                .formatted(DeviceLabels.PRODUCT, other.variant(), asked));
       }
     }
   }

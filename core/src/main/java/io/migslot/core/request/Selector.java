@@ -1,9 +1,12 @@
 package io.migslot.core.request;
 
+import io.migslot.core.Text;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,19 +39,70 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
     var inTerms =
         nodeSelectorTerms.stream()
             .flatMap(term -> term.matchExpressions().stream())
-            .filter(rule -> rule.key().equals(DeviceLabels.PRODUCT) && rule.operator().equals("In"))
+            .filter(Rule::namesProducts)
             .flatMap(rule -> rule.values().stream());
     return Stream.concat(Stream.ofNullable(nodeSelector.get(DeviceLabels.PRODUCT)), inTerms)
         .map(Product::of)
         .toList();
   }
 
+  /** Whether every way to satisfy the selector names only products of this kind. */
+  boolean allowsOnly(Predicate<Product> kind) {
+    var selected = nodeSelector.get(DeviceLabels.PRODUCT);
+    Predicate<Rule> confines =
+        rule -> rule.namesProducts() && rule.values().stream().map(Product::of).allMatch(kind);
+    return (selected != null && kind.test(Product.of(selected)))
+        || (!nodeSelectorTerms.isEmpty()
+            && nodeSelectorTerms.stream()
+                .allMatch(term -> term.matchExpressions().stream().anyMatch(confines)));
+  }
+
+  /** What both allow. Kubernetes lets a gated pod's selection only narrow, but cannot see ours. */
+  public Selector narrowedBy(Selector later) {
+    var labels = new HashMap<>(later.nodeSelector);
+    nodeSelector.forEach(
+        (key, value) -> {
+          var other = labels.put(key, value);
+          if (other != null && !DeviceLabels.same(key, value, other)) {
+            throw new InvalidRequestException(
+                "spec.nodeSelector: the pod already selects %s for %s, which cannot change; create a new pod"
+                    .formatted(Text.quoted(value), Text.quoted(key)));
+          }
+        });
+    if (nodeSelectorTerms.isEmpty()) return new Selector(labels, later.nodeSelectorTerms);
+    if (later.nodeSelectorTerms.isEmpty() || later.nodeSelectorTerms.equals(nodeSelectorTerms))
+      return new Selector(labels, nodeSelectorTerms);
+    Limits.check(
+        (long) nodeSelectorTerms.size() * later.nodeSelectorTerms.size(),
+        Limits.TERMS,
+        "spec.affinity.nodeAffinity",
+        "terms when combined");
+    return new Selector(
+        labels,
+        nodeSelectorTerms.stream()
+            .flatMap(one -> later.nodeSelectorTerms.stream().map(one::and))
+            .toList());
+  }
+
   public record Term(List<Rule> matchExpressions, List<Rule> matchFields) {
     boolean matches(String node, Map<String, String> labels) {
       // Kubernetes reads a term with no rules as matching nothing.
-      return !(matchExpressions.isEmpty() && matchFields.isEmpty())
+      return !empty()
           && matchExpressions.stream().allMatch(rule -> rule.holds(labels.get(rule.key())))
           && matchFields.stream().allMatch(rule -> rule.holds(node));
+    }
+
+    private boolean empty() {
+      return matchExpressions.isEmpty() && matchFields.isEmpty();
+    }
+
+    private Term and(Term other) {
+      if (empty() || other.empty()) return new Term(List.of(), List.of());
+      return new Term(
+          Stream.concat(matchExpressions.stream(), other.matchExpressions.stream())
+              .distinct()
+              .toList(),
+          Stream.concat(matchFields.stream(), other.matchFields.stream()).distinct().toList());
     }
 
     boolean onDevice() {
@@ -57,6 +111,10 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
   }
 
   public record Rule(String key, String operator, List<String> values) {
+    boolean namesProducts() {
+      return key.equals(DeviceLabels.PRODUCT) && operator.equals("In");
+    }
+
     boolean wellFormed() {
       return switch (operator) {
         case "In", "NotIn" -> !values.isEmpty();
@@ -79,7 +137,9 @@ public record Selector(Map<String, String> nodeSelector, List<Term> nodeSelector
     }
 
     private boolean lists(@Nullable String value) {
-      return values.stream().anyMatch(each -> DeviceLabels.same(key, each, value));
+      if (value == null) return false;
+      if (!DeviceLabels.namesProduct(key)) return values.contains(value);
+      return values.stream().map(Product::of).anyMatch(Product.of(value)::equals);
     }
 
     private static boolean less(@Nullable String left, @Nullable String right) {

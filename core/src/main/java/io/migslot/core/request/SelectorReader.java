@@ -26,15 +26,12 @@ final class SelectorReader {
     var terms =
         ownTerms.stream().anyMatch(Selector.Term::onDevice) ? ownTerms : moved.nodeSelectorTerms();
     var labels = new HashMap<>(moved.nodeSelector());
+    labels.putAll(own);
     var product = pod.at("/metadata/labels").path(DeviceLabels.PRODUCT).asString("");
     if (!product.isEmpty()) {
-      checkAgreement(product, own.get(DeviceLabels.PRODUCT), terms);
-      // Another spelling of it is left as it is, so that a second pass changes nothing.
-      if (!DeviceLabels.same(DeviceLabels.PRODUCT, product, labels.get(DeviceLabels.PRODUCT))) {
-        labels.put(DeviceLabels.PRODUCT, product);
-      }
+      checkAgreement(product, labels.get(DeviceLabels.PRODUCT), terms);
+      labels.putIfAbsent(DeviceLabels.PRODUCT, product);
     }
-    labels.putAll(own);
     Limits.check(labels.size(), Limits.TERMS, "spec.nodeSelector", "GPU labels");
     return new Selector(labels, terms);
   }

@@ -72,6 +72,10 @@ class RequestParserTest {
           migslot.io/gpu-uuid: MIG-UUID      | containers: [<1>]     | move it to migslot.io/mig-uuid
           migslot.io/mig-uuid: MIG-UUID/1/0  | containers: [<1>]     | cannot pin
           a: b | containers: [<1>, {env: [{name: CUDA_VISIBLE_DEVICES, value: GPU-8932f937}]}] | variable CUDA_VISIBLE_DEVICES: cannot pin
+          migslot.io/gpu-uuid: GPU-UUID      | containers: [<2>]     | pins one physical GPU
+          migslot.io/mig-uuid: 'MIG-UUID,MIG-11111111-1111-1111-1111-111111111111' | containers: [{resources: {limits: {nvidia.com/gpu: 1}}, env: [{name: CUDA_VISIBLE_DEVICES, value: MIG-11111111-1111-1111-1111-111111111111}]}, <1>] | reorder them
+          a: b | containers: [{resources: {limits: {nvidia.com/gpu: 1, nvidia.com/mig-1g.5gb: 1}}}] | give each its own container
+          a: b | containers: [{resources: {limits: {nvidia.com/mig-1g.6gb: 1}}}], affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: nvidia.com/gpu.product, operator: In, values: [A30-MIG-4g.24gb]}]}]}}} | asks for 4g.24gb but
           a: b | containers: [<129>]          | at most 128
           a: b | containers: [<1e999999999>]  | is not a quantity
           a: b | containers: [{resources: {limits: {nvidia.com/mig-3g: 1}}}] | names no MIG profile

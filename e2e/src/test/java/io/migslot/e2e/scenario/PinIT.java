@@ -8,6 +8,7 @@ import static io.migslot.e2e.workload.Workload.named;
 import static io.migslot.e2e.workload.Workload.nameless;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.migslot.core.Names;
 import io.migslot.core.Reason;
 import io.migslot.e2e.cluster.Fleet;
 import java.util.Arrays;
@@ -140,6 +141,21 @@ class PinIT extends Scenario {
 
     keep(false);
     running(large);
+  }
+
+  @Test
+  void aGpuPinChoosesThePhysicalGpu() {
+    var h100 = cluster.driver(B).gpus().getFirst().uuid();
+
+    var pod =
+        run(
+            named("pinned")
+                .container("main", GPU, 1, BUSY)
+                .edit(
+                    each ->
+                        each.editMetadata().addToAnnotations(Names.GPU_PIN, h100).endMetadata()));
+
+    assertThat(pod.sees()).isEqualTo(h100);
   }
 
   private void keep(boolean keep) {

@@ -96,7 +96,8 @@ class SchedulerIT extends Scenario {
     var pod =
         create(named("lost").product("NVIDIA-A30-MIG-1g.6gb").container("main", GPU, 1, BUSY));
 
-    assertThat(refused(pod, Reason.NO_MATCH)).contains(Workload.A100, "3g.20gb");
+    assertThat(refused(pod, Reason.NO_MATCH))
+        .contains(Workload.A100, "3g.20gb", "NVIDIA-H100-80GB-HBM3");
     assertThat(cluster.fabric().log()).isEmpty();
   }
 

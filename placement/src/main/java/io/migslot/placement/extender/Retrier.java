@@ -12,6 +12,8 @@ import io.migslot.core.Text;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.request.GpuRequest;
 import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.NodeView;
+import io.migslot.placement.planner.Planner;
 import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.Placer;
@@ -21,6 +23,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,12 +52,19 @@ public final class Retrier {
       Instant promptAfter,
       Duration repeat) {}
 
+  /** A refusal that still stood on these nodes, and needs no planning until they change. */
+  private record Confirmed(Refusal refusal, List<NodeView> nodes) {}
+
   private final KubernetesClient client;
   private final ClusterState cluster;
   private final Placer placer;
   private final Reporter reporter;
   private final InstantSource clock;
   private final Map<PodRef, Refusal> refused = new ConcurrentHashMap<>();
+
+  /** Only the loop's thread uses it. */
+  private final Map<PodRef, Confirmed> confirmed = new HashMap<>();
+
   private boolean started;
 
   public Retrier(
@@ -101,6 +111,7 @@ public final class Retrier {
         Comparator.comparingLong(
                 (Pod pod) -> -(long) requireNonNullElse(pod.getSpec().getPriority(), 0))
             .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()));
+    confirmed.keySet().retainAll(refused.keySet());
     waiting.forEach(pod -> reconsider(PodRef.of(pod)));
     return TICK;
   }
@@ -115,10 +126,13 @@ public final class Retrier {
     var last = refused.get(pod);
     var now = clock.instant();
     if (last == null || now.isBefore(last.promptAfter())) return;
-    var decision = placer.preview(pod, last.request(), last.nodes(), Set.of()).decision();
+    var views = placer.views(pod, last.request(), last.nodes(), Set.of());
+    if (new Confirmed(last, views).equals(confirmed.get(pod))) return;
+    var decision = Planner.choose(last.request(), views).decision();
     if (decision instanceof Decision.Wait wait
         // Each retry lengthens the scheduler's back-off, so one is not spent on a passing state.
         && (wait.reason() == last.reason() || wait.reason() == Reason.RELEASING)) {
+      confirmed.put(pod, new Confirmed(last, views));
       return;
     }
     prompt(pod);

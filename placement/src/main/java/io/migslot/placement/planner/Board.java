@@ -58,6 +58,17 @@ public record Board(
         obstacle);
   }
 
+  int freeSlices() {
+    return model.whole().slices()
+        - layout().cuts().stream()
+            .mapToInt(cut -> model.profile(cut.profile()).map(Profile::slices).orElse(0))
+            .sum();
+  }
+
+  int freeUnits() {
+    return model.whole().size() - layout().cuts().stream().mapToInt(cut -> cut.span().size()).sum();
+  }
+
   Board without(Predicate<Tenant> gone) {
     return new Board(
         id, model, stage, migOn, tenants.stream().filter(gone.negate()).toList(), obstacle);

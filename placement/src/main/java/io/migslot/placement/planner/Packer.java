@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 final class Packer {
   /** Ends the search for a request that nearly fits in very many ways. */
-  private static final int MOST_STEPS = 2000;
+  private static final int MOST_DETOURS = 100;
 
   private record Option(Assignment assignment, Cost cost) {}
 
@@ -65,8 +65,9 @@ final class Packer {
   private Optional<Decision.Place> search(
       List<Board> boards, List<String> devices, List<Assignment> chosen, Cost total) {
     if (devices.isEmpty()) return Optional.of(new Decision.Place(node, chosen, total));
-    if (tried.size() > MOST_STEPS || !tried.add(Set.copyOf(chosen)) || !couldFit(boards, devices))
-      return Optional.empty();
+    if (tried.size() > chosen.size() + devices.size() + MOST_DETOURS
+        || !tried.add(Set.copyOf(chosen))
+        || !couldFit(boards, devices)) return Optional.empty();
     var options =
         boards.stream()
             .flatMap(board -> options(board, devices.getFirst()))
@@ -87,21 +88,28 @@ final class Packer {
     return Optional.empty();
   }
 
-  /** A bound that errs only towards yes: the room for each resource, as if it were alone. */
+  /** Bounds that err only towards yes: the room for each resource alone, and all their slices. */
   private boolean couldFit(List<Board> boards, List<String> devices) {
-    var layouts =
-        boards.stream()
-            .map(board -> board.without(t -> t.state() == Tenant.State.OWN).layout())
-            .toList();
+    var open =
+        boards.stream().map(board -> board.without(t -> t.state() == Tenant.State.OWN)).toList();
+    int slices = open.stream().mapToInt(board -> Math.max(0, board.freeSlices())).sum();
+    int units = open.stream().mapToInt(board -> Math.max(0, board.freeUnits())).sum();
     for (var resource : Set.copyOf(devices)) {
+      int count = Collections.frequency(devices, resource);
+      var profiles = new ArrayList<Profile>();
       int room = 0;
-      for (int i = 0; i < boards.size(); i++) {
-        for (var wish : wishes.on(boards.get(i), resource))
-          room += layouts.get(i).room(wish.profile());
+      for (var board : open) {
+        var layout = board.layout();
+        for (var wish : wishes.on(board, resource)) {
+          profiles.add(wish.profile());
+          room += layout.room(wish.profile());
+        }
       }
-      if (room < Collections.frequency(devices, resource)) return false;
+      if (room < count) return false;
+      slices -= count * profiles.stream().mapToInt(Profile::slices).min().orElseThrow();
+      units -= count * profiles.stream().mapToInt(Profile::size).min().orElseThrow();
     }
-    return true;
+    return slices >= 0 && units >= 0;
   }
 
   private Stream<Option> options(Board board, String resource) {

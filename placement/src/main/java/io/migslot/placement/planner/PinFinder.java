@@ -14,8 +14,7 @@ final class PinFinder {
 
   static Decision place(GpuRequest request, NodeView node) {
     var wishes = new Wishes(request, node);
-    // A named profile takes its pin first; nvidia.com/gpu takes any that is left.
-    var resources = new ArrayList<>(request.devices().reversed());
+
     var assignments = new ArrayList<Assignment>();
     var total = Cost.NONE;
     for (var pin : request.pins().instances()) {
@@ -23,15 +22,9 @@ final class PinFinder {
       if (found == null) return assignments.isEmpty() ? unknown(pin) : elsewhere(pin, node);
       var board = found.board();
       var tenant = found.tenant();
-      var resource =
-          resources.stream()
-              .filter(
-                  name ->
-                      wishes.on(board, name).stream()
-                          .anyMatch(wish -> wish.profile().name().equals(tenant.profile())))
-              .findFirst()
-              .orElse(null);
-      if (resource == null) {
+      var resource = request.pins().resources().get(assignments.size());
+      if (wishes.on(board, resource).stream()
+          .noneMatch(wish -> wish.profile().name().equals(tenant.profile()))) {
         return mismatch(
             "%s is a %s on %s, which is not what the pod asks for"
                 .formatted(pin, tenant.profile(), board.model().product()));
@@ -43,7 +36,7 @@ final class PinFinder {
       boolean own = resource.equals(tenant.resource());
       var profile = board.model().profile(tenant.profile()).orElseThrow();
       if (!own && !board.layout().fits(profile, tenant.span().start())) return held(pin, tenant);
-      resources.remove(resource);
+
       assignments.add(
           new Assignment(board.id(), profile.name(), tenant.span(), resource, tenant.uuid()));
       total = total.plus(own ? Cost.NONE : Cost.of(Work.REUSED, 0, 0, 0));

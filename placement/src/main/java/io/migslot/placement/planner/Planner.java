@@ -3,6 +3,8 @@ package io.migslot.placement.planner;
 import io.migslot.core.Reason;
 import io.migslot.core.request.GpuRequest;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
 
@@ -27,9 +29,20 @@ public final class Planner {
       places.forEach(place -> refusals.put(place.node(), RELEASING));
       places.clear();
     }
+    var cheapest =
+        places.stream().filter(place -> Cost.ORDER.compare(place.cost(), best) == 0).toList();
     return new Choice(
-        places.stream().filter(place -> Cost.ORDER.compare(place.cost(), best) == 0).toList(),
+        cheapest.isEmpty() ? mostTelling(refusals.values(), nodes) : cheapest.getFirst(),
+        cheapest,
         refusals);
+  }
+
+  private static Decision.Wait mostTelling(
+      Collection<Decision.Wait> refusals, List<NodeView> nodes) {
+    return refusals.stream()
+        .min(Comparator.comparing(Decision.Wait::reason))
+        .map(wait -> wait.reason() == Reason.NO_MATCH ? Shortage.noMatch(nodes) : wait)
+        .orElse(new Decision.Wait(Reason.NODE_CHANGED, "placement knows none of the nodes"));
   }
 
   public static Decision place(GpuRequest request, NodeView node) {
@@ -65,8 +78,9 @@ public final class Planner {
     var now = Packer.pack(request, node);
     int attaches = now.map(place -> place.cost().attaches()).orElse(Integer.MAX_VALUE);
     if (attaches > 0) {
-      var soon = node.withBoards(Board::onceReleased);
-      if (Packer.pack(request, soon).filter(p -> p.cost().attaches() < attaches).isPresent()) {
+      if (Shortage.packIf(request, node, Board::onceReleased)
+          .filter(p -> p.cost().attaches() < attaches)
+          .isPresent()) {
         return RELEASING;
       }
     }

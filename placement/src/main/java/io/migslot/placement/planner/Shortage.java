@@ -1,11 +1,15 @@
 package io.migslot.placement.planner;
 
 import io.migslot.core.Reason;
+import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Profile;
 import io.migslot.core.geometry.ProfileName;
+import io.migslot.core.request.DeviceLabels;
 import io.migslot.core.request.GpuRequest;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,15 +23,15 @@ final class Shortage {
       return PinFinder.unknown(gpuPin);
     }
     var obstacle =
-        Packer.pack(request, node.withBoards(Board::unobstructed)).stream()
+        packIf(request, node, Board::unobstructed).stream()
             .flatMap(place -> place.assignments().stream())
             .flatMap(
                 each -> node.boards().stream().filter(board -> board.id().equals(each.board())))
             .flatMap(board -> Stream.ofNullable(board.obstacle()))
             .findFirst();
     if (obstacle.isPresent()) return obstacle.get();
-    if (node.noGrowth() != null && gpuPin == null) return node.noGrowth();
     boolean couldGrow = node.onFabric() && gpuPin == null;
+    if (couldGrow && node.noGrowth() != null) return node.noGrowth();
     if (couldGrow && node.boards().isEmpty()) {
       return new Decision.Wait(
           Reason.FABRIC_EMPTY, "the node has no GPU, and the fabric has no spare");
@@ -46,15 +50,21 @@ final class Shortage {
           scattered |= scattered(board, wish.profile());
         }
       }
-      if (!offered) return gpuPin == null ? noMatch(node.boards()) : mismatch(gpuPin);
+      if (!offered) return gpuPin == null ? noMatch(List.of(node)) : mismatch(gpuPin);
     }
     int count = request.devices().size();
     var what = (count > 1 ? "all " + count + " of " : "") + String.join(" or ", wanted);
     var fabric = couldGrow ? ", and the fabric has no spare for it" : "";
-    if (Packer.pack(request, node.withBoards(board -> board.without(Tenant::free))).isPresent()) {
+    if (packIf(request, node, board -> board.without(tenant -> tenant.free() && tenant.reserved()))
+        .isPresent()) {
       return new Decision.Wait(
           Reason.RESERVED,
           "the room for " + what + " is under an instance that is kept or pinned" + fabric);
+    }
+    if (!couldGrow
+        && packIf(request, node, board -> board.without(_ -> true).unobstructed()).isEmpty()) {
+      return new Decision.Wait(
+          Reason.NO_MATCH, "the node has too few GPUs for " + what + ", even when empty");
     }
     if (scattered)
       return new Decision.Wait(
@@ -63,17 +73,17 @@ final class Shortage {
         couldGrow ? Reason.FABRIC_EMPTY : Reason.FULL, "no GPU has room for " + what + fabric);
   }
 
+  /** Empty also if the change changes nothing, since the caller has tried the node as it is. */
+  static Optional<Decision.Place> packIf(
+      GpuRequest request, NodeView node, UnaryOperator<Board> change) {
+    var changed = node.withBoards(change);
+    return changed.equals(node) ? Optional.empty() : Packer.pack(request, changed);
+  }
+
   private static boolean scattered(Board board, Profile profile) {
-    var model = board.model();
     var layout = board.layout();
-    int units = model.whole().size();
-    int slices = model.whole().slices();
-    for (var cut : layout.cuts()) {
-      units -= cut.span().size();
-      slices -= model.profile(cut.profile()).map(Profile::slices).orElse(0);
-    }
-    return units >= profile.size()
-        && slices >= profile.slices()
+    return board.freeUnits() >= profile.size()
+        && board.freeSlices() >= profile.slices()
         && profile.starts().stream()
             .map(profile::at)
             .allMatch(span -> layout.cuts().stream().anyMatch(cut -> cut.span().overlaps(span)));
@@ -84,21 +94,30 @@ final class Shortage {
         Reason.PIN_MISMATCH, gpuPin + " does not have the requested product or profile");
   }
 
-  private static Decision.Wait noMatch(List<Board> boards) {
-    var products =
-        boards.stream()
-            .map(Board::model)
-            .map(
-                model ->
-                    model.profiles().stream()
-                        .map(profile -> ProfileName.toLabel(profile.name()))
-                        .collect(Collectors.joining(" ", model.product() + " (", ")"))
-                        .replace(" ()", ""))
-            .distinct()
-            .collect(Collectors.joining(", "));
+  /** Lists what these nodes do have. */
+  static Decision.Wait noMatch(List<NodeView> nodes) {
+    var products = new TreeSet<String>();
+    for (var node : nodes) {
+      node.boards().forEach(board -> products.add(describe(board.model())));
+      var advertised = node.labels().get(DeviceLabels.PRODUCT);
+      if (advertised != null && !NodeView.managed(node.labels())) products.add(advertised);
+    }
+    var trouble =
+        nodes.stream()
+            .flatMap(node -> Stream.ofNullable(node.noGrowth()))
+            .map(wait -> "; " + wait.detail())
+            .findFirst();
     return new Decision.Wait(
         Reason.NO_MATCH,
-        "no GPU is of the requested kind; the node has "
-            + (products.isEmpty() ? "none" : products));
+        "the requested kind and number of GPUs is not to be had; there is "
+            + (products.isEmpty() ? "none" : String.join(", ", products))
+            + trouble.orElse(""));
+  }
+
+  private static String describe(GpuModel model) {
+    if (model.profiles().isEmpty()) return model.product();
+    return model.profiles().stream()
+        .map(profile -> ProfileName.toLabel(profile.name()))
+        .collect(Collectors.joining(" ", model.product() + " (", ")"));
   }
 }

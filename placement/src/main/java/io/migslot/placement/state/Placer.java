@@ -8,6 +8,7 @@ import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.planner.Board;
 import io.migslot.placement.planner.Choice;
 import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.NodeView;
 import io.migslot.placement.planner.Planner;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -62,16 +63,20 @@ public final class Placer {
   }
 
   /** Plans as if the evicted pods were gone, and holds nothing. */
-  public synchronized Choice preview(
+  public Choice preview(
+      PodRef pod, GpuRequest request, List<String> nodes, Set<String> evictedUids) {
+    return Planner.choose(request, views(pod, request, nodes, evictedUids));
+  }
+
+  /** The planner's input. Planning on it keeps no other pod waiting. */
+  public synchronized List<NodeView> views(
       PodRef pod, GpuRequest request, List<String> nodes, Set<String> evictedUids) {
     var snapshot = snapshot(pod.uid(), evictedUids);
-    return Planner.choose(
-        request,
-        nodes.stream()
-            .sorted()
-            .flatMap(name -> cluster.nodes().get(name).stream())
-            .map(node -> snapshot.view(node, request))
-            .toList());
+    return nodes.stream()
+        .sorted()
+        .flatMap(name -> cluster.nodes().get(name).stream())
+        .map(node -> snapshot.view(node, request))
+        .toList();
   }
 
   /** The attached GPUs that can take a pod now. */

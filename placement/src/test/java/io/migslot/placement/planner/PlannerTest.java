@@ -17,11 +17,13 @@ import io.migslot.core.request.GpuRequest;
 import io.migslot.core.request.Pins;
 import io.migslot.core.request.Selector;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -114,6 +116,7 @@ class PlannerTest {
     "nvidia.com/gpu.product, PCIE-40GB, NO_MATCH",
     "nvidia.com/gpu.product, NVIDIA-A100, NO_MATCH",
     "nvidia.com/gpu.family, ampere, MODE_CHANGE a:whole@0",
+    "nvidia.com/mig-3g.20gb.slices.gi, 3, MODE_CHANGE a:whole@0",
     "nvidia.com/gpu.memory, 4864, NO_MATCH"
   })
   void givesASliceOnlyToAPodThatNamesOne(String label, String value, String decision) {
@@ -134,7 +137,10 @@ class PlannerTest {
         node("n", a100("a", "1g.5gb@0:IDLE 1g.5gb@1 1g.5gb@2:FOREIGN 2g.10gb@4:IDLE"), SPARE);
     var request =
         new GpuRequest(
-            mig("1g.5gb").counts(), Selector.ANY, List.of(), new Pins(List.of(pin), null));
+            mig("1g.5gb").counts(),
+            Selector.ANY,
+            List.of(),
+            new Pins(List.of(pin), List.of("nvidia.com/mig-1g.5gb"), null));
 
     assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
   }
@@ -144,7 +150,8 @@ class PlannerTest {
   void aGpuPinAllowsNoOtherGpu(String pin, String decision) {
     var node = node("n", a100("a", "1g.5gb@0:IDLE"), a100("b", ""), a100("c", "7g.40gb@0"), SPARE);
     var request =
-        new GpuRequest(mig("1g.5gb").counts(), Selector.ANY, List.of(), new Pins(List.of(), pin));
+        new GpuRequest(
+            mig("1g.5gb").counts(), Selector.ANY, List.of(), new Pins(List.of(), List.of(), pin));
 
     assertThat(brief(Planner.place(request, node))).isEqualTo(decision);
   }
@@ -233,6 +240,49 @@ class PlannerTest {
     var decision = Planner.place(mig(asked.toArray(String[]::new)), node("n", board));
 
     assertThat(decision instanceof Decision.Place).isEqualTo(arrangeable(asked, 0));
+  }
+
+  @Test
+  void pinsGoToResourcesInTheOrderOfTheContainers() {
+    var small = "nvidia.com/mig-1g.5gb";
+    var pins = new Pins(List.of("MIG-a-0", "MIG-a-1"), List.of(Names.GPU_RESOURCE, small), null);
+    var request =
+        new GpuRequest(Map.of(Names.GPU_RESOURCE, 1, small, 1), Selector.ANY, List.of(), pins);
+
+    var place =
+        (Decision.Place)
+            Planner.place(request, node("n", a100("a", "1g.5gb@0:IDLE 1g.5gb@1:IDLE")));
+
+    assertThat(place.assignments())
+        .extracting(each -> each.pinned() + " " + each.resource())
+        .containsExactly("MIG-a-0 nvidia.com/gpu", "MIG-a-1 " + small);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"28, CUT", "30, NO_MATCH"})
+  void aRequestThatFillsEightGpusIsPlacedAndOneBeyondThemSaysSo(int small, String decision) {
+    var boards = IntStream.range(0, 8).mapToObj(i -> a100("g" + i, "")).toArray(Board[]::new);
+    var asked =
+        Stream.concat(
+            Collections.nCopies(small, "1g.5gb").stream(),
+            Collections.nCopies(14, "2g.10gb").stream());
+
+    assertThat(brief(Planner.place(mig(asked.toArray(String[]::new)), node("n", boards))))
+        .startsWith(decision);
+  }
+
+  @Test
+  void aBrokenNodeThatCouldNotServeDoesNotHideTheReason() {
+    var down = new Decision.Wait(Reason.EXECUTOR_DOWN, "z does not answer");
+    var broken = new NodeView("z", Map.of(Names.MANAGED, "true"), List.of(), Map.of(), false, down);
+    var unmanaged =
+        new NodeView(
+            "a", Map.of(DeviceLabels.PRODUCT, "Tesla-T4"), List.of(), Map.of(), false, null);
+    var nodes = List.of(unmanaged, node("n", a100("a", "7g.40gb@0")), broken);
+
+    assertThat(brief(Planner.choose(mig("1g.5gb"), nodes).decision())).isEqualTo("FULL");
+    assertThat(((Decision.Wait) Planner.choose(mig("1g.6gb"), nodes).decision()).detail())
+        .contains("Tesla-T4", "A100-PCIE-40GB (1g.5gb", "z does not answer");
   }
 
   private static boolean arrangeable(List<String> profiles, int takenUnits) {
