@@ -43,7 +43,10 @@ class MixedClusterIT extends Scenario {
                 .endMetadata());
     try {
       oneDeviceServesOnePodAtATime(
-          B, GPU, () -> nameless().product(product).container("main", GPU, 1, IDLE));
+          B,
+          GPU,
+          "static-device",
+          () -> nameless().product(product).container("main", GPU, 1, IDLE));
       assertThat(driver.log()).isEmpty();
     } finally {
       editNode(
@@ -63,6 +66,7 @@ class MixedClusterIT extends Scenario {
     oneDeviceServesOnePodAtATime(
         A,
         hostdev,
+        "void",
         () ->
             nameless()
                 .container("main", hostdev, 1, IDLE)
@@ -173,7 +177,7 @@ class MixedClusterIT extends Scenario {
   }
 
   private void oneDeviceServesOnePodAtATime(
-      String node, String resource, Supplier<Workload> workload) throws Exception {
+      String node, String resource, String visible, Supplier<Workload> workload) throws Exception {
     try (var kubelet = new KubeletSockets(cluster, node)) {
       var plugin = kubelet.startRival(resource, "static-device");
       try {
@@ -183,7 +187,7 @@ class MixedClusterIT extends Scenario {
         var first = pods.stream().filter(pod -> pod.node() != null).findFirst().orElseThrow();
         var second = pods.get(1 - pods.indexOf(first));
 
-        assertThat(first.awaitRunning().sees()).isEqualTo("static-device");
+        assertThat(first.awaitRunning().sees()).isEqualTo(visible);
         assertThat(refused(second, Reason.FULL)).contains(resource);
         first.resource().delete();
         assertThat(second.awaitRunning().node()).isEqualTo(node);
