@@ -1,6 +1,8 @@
 package io.migslot.e2e.cluster;
 
 import io.migslot.e2e.driver.SimDriver;
+import io.migslot.e2e.fabric.Card;
+import io.migslot.e2e.fabric.Hosts;
 import io.migslot.e2e.fabric.SimLiqid;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -32,7 +34,17 @@ final class Hardware implements AutoCloseable {
     fabric =
         SimLiqid.start(
             0,
-            (machine, card) -> driver(machine).plug(card.modelKey(), card.uuid(), card.serial()));
+            new Hosts() {
+              @Override
+              public void plug(String machine, Card card) {
+                driver(machine).plug(card.modelKey(), card.uuid(), card.serial());
+              }
+
+              @Override
+              public void unplug(String machine, Card card) {
+                driver(machine).unplug(card.uuid());
+              }
+            });
     fabric.requireBasic("migslot", password);
     refit(fleet);
   }
@@ -84,8 +96,8 @@ final class Hardware implements AutoCloseable {
     fabric.close();
   }
 
-  private SimLiqid.Card newCard(String model) {
-    return new SimLiqid.Card(
+  private Card newCard(String model) {
+    return new Card(
         model,
         SimDriver.pciDeviceId(model),
         "GPU-" + UUID.randomUUID(),

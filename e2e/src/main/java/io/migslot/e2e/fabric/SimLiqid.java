@@ -18,22 +18,7 @@ import java.util.concurrent.Executors;
  * Director is not known to do is a switch, whose first value is the default. Every error code,
  * status and text is invented. Thread-safe.
  */
-public final class SimLiqid implements AutoCloseable {
-  /** The hosts behind the fabric. A detach changes only the Director's inventory. */
-  public interface Hosts {
-    void plug(String machine, Card card);
-  }
-
-  /** An NVIDIA GPU. Its PCI device id is four lower-case hex digits. */
-  public record Card(String modelKey, String pciDeviceId, String uuid, String serial) {
-    public Card {
-      if (!pciDeviceId.matches("[0-9a-f]{4}")) {
-        throw new IllegalArgumentException(
-            "PCI device id '" + pciDeviceId + "' is not four lower-case hex digits");
-      }
-    }
-  }
-
+public final class SimLiqid implements SimFabric {
   /** How a refusal is delivered. */
   public enum Errors {
     STATUS_WITH_ENVELOPE,
@@ -97,11 +82,13 @@ public final class SimLiqid implements AutoCloseable {
   }
 
   /** Scheme, host and port. */
+  @Override
   public URI url() {
     return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
   }
 
   /** Adds a machine to the group that holds the spares. */
+  @Override
   public void addMachine(String name) {
     topology.addMachine(name, Topology.MAIN_GROUP);
   }
@@ -112,6 +99,7 @@ public final class SimLiqid implements AutoCloseable {
   }
 
   /** Adds a GPU to the group's free pool, and returns its {@code dev_id} as bare lower-case hex. */
+  @Override
   public String addSpare(Card card) {
     return Long.toHexString(topology.addGpu(card, new Topology.Place.Free(Topology.MAIN_GROUP)));
   }
@@ -125,23 +113,27 @@ public final class SimLiqid implements AutoCloseable {
    * Removes every card and edit, drops held requests, resets the switches and empties the log and
    * the count of attaches. Machines and the password stay.
    */
+  @Override
   public void clear() {
     switches.reset();
     topology.clear();
     api.clear();
   }
 
+  @Override
   public void requireBasic(String user, String password) {
     api.require(
         "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
   }
 
   /** One line per authenticated write, such as {@code POST relate/gpu gpu0 gpu-a: ok}. */
+  @Override
   public List<String> log() {
     return api.log();
   }
 
   /** How many times a commit has connected a GPU to a machine. */
+  @Override
   public int attaches() {
     return topology.attaches();
   }
@@ -174,6 +166,7 @@ public final class SimLiqid implements AutoCloseable {
   }
 
   /** While down, every connection is closed with no reply and no effect. */
+  @Override
   public void down(boolean down) {
     switches.down = down;
   }

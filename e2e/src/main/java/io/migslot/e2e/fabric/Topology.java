@@ -1,8 +1,6 @@
 package io.migslot.e2e.fabric;
 
 import io.migslot.e2e.fabric.Refusal.Code;
-import io.migslot.e2e.fabric.SimLiqid.Card;
-import io.migslot.e2e.fabric.SimLiqid.Hosts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

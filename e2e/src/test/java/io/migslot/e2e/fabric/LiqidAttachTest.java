@@ -3,12 +3,12 @@ package io.migslot.e2e.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.migslot.e2e.fabric.SimLiqid.Card;
 import io.migslot.e2e.fabric.SimLiqid.Commit;
 import io.migslot.e2e.fabric.SimLiqid.Errors;
 import io.migslot.e2e.fabric.SimLiqid.Serials;
 import io.migslot.e2e.fabric.SimLiqid.Step;
 import io.migslot.e2e.fabric.SimLiqid.When;
+import io.migslot.placement.fabric.Fabric;
 import io.migslot.placement.fabric.Fabric.Device;
 import io.migslot.placement.fabric.FabricException.Kind;
 import io.migslot.placement.fabric.liqid.LiqidFabric;
@@ -38,9 +38,9 @@ class LiqidAttachTest extends LiqidRig {
 
     assertThat(fabric.inventory())
         .containsExactly(
-            new Device("14a00", "20f1", "1320001", "a", Set.of()),
-            new Device("14b00", "2331", "1320002", null, Set.of("a", "b")),
-            new Device("14c00", "06d1", "1320003", null, Set.of()));
+            new Device("14a00", "20f1", "1320001", "a", null, Set.of()),
+            new Device("14b00", "2331", "1320002", null, null, Set.of("a", "b")),
+            new Device("14c00", "06d1", "1320003", null, null, Set.of()));
   }
 
   @ParameterizedTest
@@ -111,7 +111,7 @@ class LiqidAttachTest extends LiqidRig {
     relay.on(
         OPEN,
         call -> {
-          rival.attach(gpu, "b", new MemoryJournal());
+          rival.attach(new Fabric.Change(gpu, "b", null), new MemoryJournal());
           call.pass();
         });
 
@@ -131,10 +131,13 @@ class LiqidAttachTest extends LiqidRig {
   })
   void refusesTheImpossibleWithNoWrite(String device, String machine, String why) {
     sim.addToSystemPool(CARD);
-    fabric.attach(sim.addSpare(CARD), "b", journal);
+    fabric.attach(new Fabric.Change(sim.addSpare(CARD), "b", null), journal);
     var log = sim.log();
 
-    assertThat(fails(Kind.REFUSED, () -> fabric.attach(device, machine, journal)))
+    assertThat(
+            fails(
+                Kind.REFUSED,
+                () -> fabric.attach(new Fabric.Change(device, machine, null), journal)))
         .hasMessageContaining(why);
 
     assertThat(sim.log()).isEqualTo(log);

@@ -3,7 +3,6 @@ package io.migslot.e2e.fabric;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import io.migslot.e2e.fabric.SimLiqid.Card;
 import io.migslot.placement.fabric.Fabric;
 import io.migslot.placement.fabric.FabricException;
 import io.migslot.placement.fabric.FabricException.Kind;
@@ -13,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
@@ -43,12 +43,13 @@ abstract class LiqidRig {
     volatile Hook hook = PLAIN;
 
     @Override
-    public boolean editOpen() {
-      return open;
+    public @Nullable String edit() {
+      return open ? "machine" : null;
     }
 
     @Override
-    public void editOpen(boolean value) {
+    public void edit(@Nullable String note) {
+      boolean value = note != null;
       hook.write(value, () -> open = value);
     }
   }
@@ -62,7 +63,7 @@ abstract class LiqidRig {
 
   @BeforeEach
   void start() throws IOException {
-    sim = SimLiqid.start(0, (machine, card) -> plugged.add(machine + " " + card.uuid()));
+    sim = SimLiqid.start(0, new RecordingHosts(plugged, new CopyOnWriteArrayList<>()));
     sim.addMachine("a");
     sim.addMachine("b");
     sim.addMachineInOtherGroup("far");
@@ -89,7 +90,7 @@ abstract class LiqidRig {
   }
 
   void attach() {
-    fabric.attach(gpu, "a", journal);
+    fabric.attach(new Fabric.Change(gpu, "a", null), journal);
   }
 
   FabricException attachFails(Kind kind) {

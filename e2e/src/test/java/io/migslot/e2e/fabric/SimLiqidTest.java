@@ -2,7 +2,6 @@ package io.migslot.e2e.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.migslot.e2e.fabric.SimLiqid.Card;
 import io.migslot.e2e.fabric.SimLiqid.Errors;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -29,7 +28,7 @@ class SimLiqidTest {
 
   private final List<String> plugged = new CopyOnWriteArrayList<>();
   private final SimLiqid sim =
-      SimLiqid.start(0, (machine, card) -> plugged.add(machine + " " + card.uuid()));
+      SimLiqid.start(0, new RecordingHosts(plugged, new CopyOnWriteArrayList<>()));
   private final HttpClient http = HttpClient.newHttpClient();
   private JsonNode a;
   private JsonNode b;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -100,7 +101,9 @@ final class Attacher {
     if (clock.instant().isBefore(retryAt)) return;
     var journal = new StatusJournal(attachment);
     try {
-      fabric.attach(attachment.getSpec().device(), attachment.getSpec().machine(), journal);
+      fabric.attach(
+          new Fabric.Change(attachment.getSpec().device(), attachment.getSpec().machine(), null),
+          journal);
       journal.update(status -> status.entering(Phase.CONNECTED, clock.instant()));
     } catch (FabricException e) {
       var message = Text.line(e.getMessage(), 400);
@@ -187,13 +190,13 @@ final class Attacher {
     }
 
     @Override
-    public boolean editOpen() {
-      return attachment.progress().editOpen();
+    public @Nullable String edit() {
+      return attachment.progress().editOpen() ? "machine" : null;
     }
 
     @Override
-    public void editOpen(boolean open) {
-      update(status -> status.withEditOpen(open));
+    public void edit(@Nullable String note) {
+      update(status -> status.withEditOpen(note != null));
     }
 
     void update(UnaryOperator<AttachmentStatus> change) {

@@ -78,7 +78,7 @@ public record FabricModels(List<GpuModel> models) {
     return new FabricModels(List.copyOf(models));
   }
 
-  public Optional<GpuModel> byPciDeviceId(String id) {
+  public Optional<GpuModel> byPciDeviceId(@Nullable String id) {
     return models.stream().filter(model -> model.pciDeviceId().equals(id)).findFirst();
   }
 

@@ -26,7 +26,7 @@ final class EditClaim {
       return false;
     }
     try {
-      return journal.editOpen();
+      return journal.edit() != null;
     } catch (RuntimeException e) {
       throw Failures.of(Kind.UNAVAILABLE, "cannot read the journal of GPU " + deviceId, e);
     }
@@ -43,7 +43,7 @@ final class EditClaim {
 
   private void write(boolean open) {
     try {
-      journal.editOpen(open);
+      journal.edit(open ? "machine" : null);
       overstated.remove(deviceId);
     } catch (RuntimeException e) {
       overstated.add(deviceId);

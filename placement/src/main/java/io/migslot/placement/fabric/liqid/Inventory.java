@@ -65,6 +65,7 @@ record Inventory(List<Machine> machines, List<Gpu> gpus) {
               pciDeviceId(status),
               serials.get(id),
               attachedTo.get(name),
+              null,
               group != null && healthy(status) ? members(group, machines) : Set.of());
       if (gpus.put(id, new Gpu(device, status, group)) != null) {
         throw Failures.unavailable("the Director lists GPU " + device.id() + " twice");

@@ -1,6 +1,9 @@
 package io.migslot.placement.fabric.liqid;
 
 import io.migslot.placement.fabric.Fabric;
+import io.migslot.placement.fabric.Fabric.Device;
+import io.migslot.placement.fabric.Fabric.Journal;
+import io.migslot.placement.fabric.FabricException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +47,19 @@ public final class LiqidFabric implements Fabric {
   }
 
   @Override
-  public void attach(String deviceId, String machine, Journal journal) {
+  public void detach(Change change, Journal journal) {
+    throw Failures.of(FabricException.Kind.REFUSED, "no detach");
+  }
+
+  @Override
+  public void settle(Change change, Journal journal) {
+    throw Failures.unavailable("no settle");
+  }
+
+  @Override
+  public void attach(Change change, Journal journal) {
+    var deviceId = change.device();
+    var machine = change.machine();
     var claim = new EditClaim(deviceId, journal, overstatedJournals);
     new Attach(director, settings, deviceId, machine, claim, beforeStaging).run();
   }
