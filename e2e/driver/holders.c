@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "bus.h"
+
 static int clients_fd = -1;
 
 bool lock_byte(int fd, unsigned offset, short type) {
@@ -48,7 +50,7 @@ bool gpu_busy(struct gpu *gpu) {
   EACH_GI(gi, gpu) {
     if (gi_busy(gi)) return true;
   }
-  return device_busy(gpu->uuid, NULL);
+  return host_has(gpu) && device_busy(gpu->uuid, NULL);
 }
 
 static int clients(void) {
@@ -67,4 +69,6 @@ void client_detach_all(void) {
   clients_fd = -1;
 }
 
-bool other_client_attached(const struct gpu *gpu) { return byte_locked(clients(), gpu->key, NULL); }
+bool other_client_attached(const struct gpu *gpu) {
+  return gpu->monitored || byte_locked(clients(), gpu->key, NULL);
+}

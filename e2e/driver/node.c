@@ -1,5 +1,3 @@
-#include "node.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -10,6 +8,8 @@
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#include "bus.h"
 
 struct node node;
 static struct node loaded;
@@ -42,6 +42,8 @@ static size_t used_bytes(void) {
   return offsetof(struct node, gpus) + node.gpu_count * sizeof(struct gpu);
 }
 
+static void commit(void);
+
 void node_lock(void) {
   pthread_mutex_lock(&threads);
   lock_fd = state_open("", "lock", O_RDWR);
@@ -58,6 +60,11 @@ void node_lock(void) {
   }
   close(fd);
   memcpy(&loaded, &node, used_bytes());
+  if (rescan_requested()) {
+    bus_rescan();
+    commit();
+    rescan_done();
+  }
 }
 
 /* By rename, so that a client killed at any point leaves the old state or the new. */
@@ -70,8 +77,14 @@ static void save(void) {
   if (rename(from, state_path("", "state")) != 0) die("replace the state");
 }
 
-void node_unlock(void) {
+static void commit(void) {
   if (memcmp(&loaded, &node, used_bytes()) != 0) save();
+  memcpy(&loaded, &node, used_bytes());
+  sysfs_refresh();
+}
+
+void node_unlock(void) {
+  commit();
   /* Closing is not enough while a child that is being spawned shares the descriptor. */
   flock(lock_fd, LOCK_UN);
   close(lock_fd);
@@ -86,12 +99,15 @@ struct gpu *gpu_by_uuid(const char *uuid) {
 }
 
 unsigned gpus_by_bus(struct gpu *sorted[MAX_GPUS]) {
+  unsigned count = 0;
   EACH_GPU(gpu) {
+    if (gpu->presence != IN_SERVICE) continue;
     unsigned rank = 0;
-    EACH_GPU(other) rank += other->bus < gpu->bus;
+    EACH_GPU(other) rank += other->presence == IN_SERVICE && other->bus < gpu->bus;
     sorted[rank] = gpu;
+    count++;
   }
-  return node.gpu_count;
+  return count;
 }
 
 nvmlReturn_t log_write(const struct gpu *gpu, const char *call, nvmlReturn_t result,

@@ -6,6 +6,8 @@
 
 enum { MAX_GPUS = 32, MAX_INSTANCES = 7, MAX_HOOKS = 32, ID_SIZE = 48 };
 enum mode_change { MODE_NORMAL, MODE_NEEDS_RESET, MODE_STUCK };
+/* The host has a GPU only in the first two. */
+enum presence { IN_SERVICE, DRAINING, REMOVED, UNSEEN };
 
 /* A `key` is never reused, so a stale handle finds nothing. Zero marks a free entry. */
 struct ci {
@@ -23,7 +25,8 @@ struct gpu {
   unsigned key, model, bus, mode, pending_mode;
   enum mode_change mode_change;
   nvmlReturn_t unreachable; /* what every call on this GPU returns, if not SUCCESS */
-  bool future_profile;
+  enum presence presence;
+  bool future_profile, persistent, monitored;
   char uuid[ID_SIZE], serial[NVML_DEVICE_SERIAL_BUFFER_SIZE];
   struct gi gis[MAX_INSTANCES];
 };
@@ -37,7 +40,8 @@ struct hook {
 
 struct node {
   unsigned last_key, gpu_count;
-  bool random_uuids, profiles_need_mig;
+  bool random_uuids, profiles_need_mig, no_driver;
+  unsigned char enumeration; /* changes with each removal and discovery */
   struct hook hooks[MAX_HOOKS];
   struct gpu gpus[MAX_GPUS]; /* in the order they were plugged in */
 };
@@ -53,7 +57,7 @@ void node_unlock(void);
 #define EACH_CI(c, i) for (struct ci *c = (i)->cis; c < (i)->cis + MAX_INSTANCES; c++) if (c->key)
 
 struct gpu *gpu_by_uuid(const char *uuid);
-/* Fills `sorted` in bus order, which is the order of NVML's indices, and returns the count. */
+/* Fills `sorted` with the GPUs in service, in bus order as NVML has them. Returns the count. */
 unsigned gpus_by_bus(struct gpu *sorted[MAX_GPUS]);
 
 /* The path of a file in the state directory, valid until this thread's next call. */

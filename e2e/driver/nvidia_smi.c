@@ -1,8 +1,9 @@
-/* nvidia-smi, as far as listing and resetting go. */
+/* nvidia-smi, as far as listing, resetting and removing go. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bus.h"
 #include "mig.h"
 
 enum { BAD_ARGUMENT = 2, NOT_FOUND = 6, NO_DRIVER = 9 };
@@ -72,30 +73,50 @@ static int reset(struct gpu **gpus, unsigned count, char *ids, nvmlReturn_t faul
   return code;
 }
 
+static int remove_gpu(const char *address, nvmlReturn_t fault) {
+  unsigned domain, bus, device;
+  if (sscanf(address, "%4x:%2x:%2x.0", &domain, &bus, &device) != 3) {
+    return puts("Failed to parse device specified at the command-line"), BAD_ARGUMENT;
+  }
+  struct gpu *gpu = gpu_at(domain, bus, device);
+  nvmlReturn_t status = fault ? fault : bus_remove(gpu);
+  log_write(gpu, "remove", status, "address=%s", address);
+  if (!status) return printf("Successfully removed GPU %s\n", address), 0;
+  printf("Failed to remove GPU %s: %s\n", address, status_text(status));
+  return exit_code(status);
+}
+
+static int no_driver(void) {
+  puts("NVIDIA-SMI has failed: no driver is loaded, or NVML_SIM_STATE names no node.");
+  return NO_DRIVER;
+}
+
 int main(int argc, char **argv) {
   bool listing = false, resetting = false, unknown = false;
+  bool removing = argc == 5 && !strcmp(argv[1], "drain") && !strcmp(argv[2], "-p") &&
+                  !strcmp(argv[4], "-r");
   char *ids = NULL;
-  for (int i = 1; i < argc; i++) {
+  for (int i = 1; i < argc && !removing; i++) {
     if (!strcmp(argv[i], "-L") || !strcmp(argv[i], "--list-gpus")) listing = true;
     else if (!strcmp(argv[i], "-r") || !strcmp(argv[i], "--gpu-reset")) resetting = true;
     else if (!strcmp(argv[i], "-i") && i + 1 < argc) ids = argv[++i];
     else unknown = true;
   }
-  if (unknown || listing == resetting || (listing && ids)) {
-    puts("Invalid combination of input arguments. Use -L, or --gpu-reset [-i ID[,ID]].");
+  if (unknown || listing + resetting + removing != 1 || (listing && ids)) {
+    puts("Invalid combination of input arguments.");
+    puts("Use -L, --gpu-reset [-i ID[,ID]], or drain -p ADDRESS -r.");
     return BAD_ARGUMENT;
   }
-  if (!node_exists()) {
-    puts("NVIDIA-SMI has failed: no driver. Set NVML_SIM_STATE to a node's state directory.");
-    return NO_DRIVER;
-  }
+  if (!node_exists()) return no_driver();
   nvmlReturn_t fault = NVML_SUCCESS;
-  if (resetting) fault = hook_enter("reset");
-  else node_lock();
+  if (listing) node_lock();
+  else fault = hook_enter(removing ? "remove" : "reset");
   struct gpu *gpus[MAX_GPUS];
   unsigned count = gpus_by_bus(gpus);
   int code = NOT_FOUND;
-  if (count == 0) puts("No devices were found");
+  if (node.no_driver) code = no_driver();
+  else if (removing) code = remove_gpu(argv[3], fault);
+  else if (count == 0) puts("No devices were found");
   else code = listing ? list(gpus, count) : reset(gpus, count, ids, fault);
   node_unlock();
   return code;

@@ -2,10 +2,11 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "bus.h"
 #include "call.h"
 
 /* Per process, guarded by the node lock. The GPUs are those present at the outermost init. */
-static unsigned init_count, session, visible_count, visible[MAX_GPUS];
+static unsigned init_count, session, enumeration, visible_count, visible[MAX_GPUS];
 
 /* Handles are numbers, so that a stale one is an error and not a crash. */
 union handle {
@@ -31,8 +32,22 @@ static nvmlReturn_t reachable(const struct gpu *gpu) {
   return gpu ? gpu->unreachable : NVML_ERROR_GPU_IS_LOST;
 }
 
+/* Another process's removal or discovery ends every handle, but shows this one no new GPU. */
+static void follow_enumeration(void) {
+  if (enumeration == node.enumeration) return;
+  enumeration = node.enumeration;
+  session = (session + 1) % 4096;
+  unsigned kept = 0;
+  for (unsigned i = 0; i < visible_count; i++) {
+    struct gpu *gpu = gpu_by_key(visible[i]);
+    if (gpu && host_has(gpu)) visible[kept++] = visible[i];
+  }
+  visible_count = kept;
+}
+
 static nvmlReturn_t resolve(struct call *call, union handle handle, unsigned kinds) {
   if (!init_count) return NVML_ERROR_UNINITIALIZED;
+  follow_enumeration();
   if (kinds == NO_HANDLE) return NVML_SUCCESS;
   if (!(handle.kind & kinds) || handle.session != session) return NVML_ERROR_INVALID_ARGUMENT;
   call->gpu = gpu_by_key(handle.gpu);
@@ -57,8 +72,9 @@ struct call call_begin(const char *function, const void *handle, unsigned kinds)
 
 void call_end(__attribute__((unused)) struct call *call) { node_unlock(); }
 
-static void attach_all(void) {
+void attach_all(void) {
   struct gpu *sorted[MAX_GPUS];
+  enumeration = node.enumeration;
   session = (session + 1) % 4096;
   visible_count = gpus_by_bus(sorted);
   for (unsigned i = 0; i < visible_count; i++) {
@@ -70,9 +86,9 @@ static void attach_all(void) {
 static nvmlReturn_t init(const char *function, unsigned flags) {
   if (!node_exists()) return NVML_ERROR_DRIVER_NOT_LOADED;
   nvmlReturn_t status = hook_enter(function);
-  if (!status && !node.gpu_count && !(flags & NVML_INIT_FLAG_NO_GPUS)) {
-    status = NVML_ERROR_DRIVER_NOT_LOADED;
-  }
+  struct gpu *sorted[MAX_GPUS];
+  bool needs_gpu = !gpus_by_bus(sorted) && !(flags & NVML_INIT_FLAG_NO_GPUS);
+  if (!status && (node.no_driver || needs_gpu)) status = NVML_ERROR_DRIVER_NOT_LOADED;
   if (!status && init_count++ == 0) attach_all();
   node_unlock();
   return status;

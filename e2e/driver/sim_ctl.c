@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bus.h"
 #include "mig.h"
 
 /* Leaves without saving, so a refused command changes nothing. */
@@ -38,7 +39,8 @@ static nvmlReturn_t status_named(const char *name) {
 /* A misspelt name would otherwise make a switch that silently does nothing. */
 static struct hook *hook_named(const char *function) {
   bool exported = strncmp(function, "nvml", 4) == 0 && dlsym(RTLD_DEFAULT, function);
-  if (!exported && strcmp(function, "reset") != 0) refuse("no such function", function);
+  bool of_smi = strcmp(function, "reset") == 0 || strcmp(function, "remove") == 0;
+  if (!exported && !of_smi) refuse("no such function", function);
   struct hook *hook = hook_find(function);
   if (!hook) hook = hook_find("");
   if (!hook) refuse("too many functions have switches", function);
@@ -55,8 +57,18 @@ static unsigned free_bus(void) {
   return bus;
 }
 
-static void plug(char **arg) {
-  struct gpu gpu = {.key = ++node.last_key, .bus = free_bus()};
+/* Far below the others, so that it stays first when more arrive. */
+static unsigned first_bus(void) {
+  unsigned bus = 0x3B;
+  EACH_GPU(gpu) {
+    if (gpu->bus <= bus) bus = gpu->bus - 1;
+  }
+  if (!bus) refuse("no address is left below", "0000:01:00.0");
+  return bus;
+}
+
+static struct gpu *insert(char **arg, unsigned bus) {
+  struct gpu gpu = {.key = ++node.last_key, .bus = bus, .presence = UNSEEN};
   while (models[gpu.model].key && strcmp(models[gpu.model].key, arg[0]) != 0) gpu.model++;
   if (!models[gpu.model].key) refuse("no such model", arg[0]);
   if (strncmp(arg[1], "GPU-", 4) != 0 || strlen(arg[1]) >= ID_SIZE || strpbrk(arg[1], "/ ,\n")) {
@@ -67,20 +79,52 @@ static void plug(char **arg) {
   if (node.gpu_count == MAX_GPUS) refuse("the node is full", arg[1]);
   strcpy(gpu.uuid, arg[1]);
   strcpy(gpu.serial, arg[2]);
-  device_create(gpu.uuid);
-  node.gpus[node.gpu_count++] = gpu;
+  node.gpus[node.gpu_count] = gpu;
+  return &node.gpus[node.gpu_count++];
+}
+
+static void plug(char **arg) { bus_reveal(insert(arg, free_bus())); }
+static void plug_first(char **arg) { bus_reveal(insert(arg, first_bus())); }
+static void plug_unseen(char **arg) { insert(arg, free_bus()); }
+
+static void reveal(char **arg) {
+  struct gpu *gpu = gpu_named(arg[0]);
+  if (!host_has(gpu)) bus_reveal(gpu);
+}
+
+static struct gpu *on_host(const char *uuid) {
+  struct gpu *gpu = gpu_named(uuid);
+  if (!host_has(gpu)) refuse("the host does not have this GPU", uuid);
+  return gpu;
+}
+
+static void driver_loaded(char **arg) {
+  node.no_driver = !atoi(arg[0]);
+  EACH_GPU(gpu) {
+    if (!node.no_driver || !host_has(gpu)) continue;
+    gpu->presence = IN_SERVICE;
+    gpu->persistent = false;
+  }
+  sysfs_outdated();
 }
 
 static void unplug(char **arg) {
   struct gpu *gpu = gpu_named(arg[0]);
   puts(gpu_busy(gpu) ? "busy" : "idle");
+  if (host_has(gpu)) {
+    int fd = state_open("", "surprises.log", O_WRONLY | O_APPEND);
+    dprintf(fd, "%s\n", gpu->uuid);
+    close(fd);
+  }
+  sysfs_outdated();
   gpu_restart(gpu);
   device_remove(gpu->uuid);
   memmove(gpu, gpu + 1, (node.gpus + --node.gpu_count - gpu) * sizeof *gpu);
 }
 
 static void clear(__attribute__((unused)) char **arg) {
-  node = (struct node){.last_key = node.last_key};
+  node = (struct node){.last_key = node.last_key, .enumeration = node.enumeration};
+  sysfs_outdated();
   DIR *devices = opendir(state_path("", "dev"));
   if (!devices) die("list the devices");
   for (struct dirent *entry; (entry = readdir(devices));) {
@@ -88,12 +132,13 @@ static void clear(__attribute__((unused)) char **arg) {
   }
   closedir(devices);
   close(state_open("", "driver.log", O_WRONLY | O_TRUNC));
+  close(state_open("", "surprises.log", O_WRONLY | O_TRUNC));
 }
 
 static void show(__attribute__((unused)) char **arg) {
   EACH_GPU(gpu) {
-    printf("gpu %s %s %u %u %d\n", gpu->uuid, model_of(gpu)->key, gpu->mode, gpu->pending_mode,
-           gpu_busy(gpu));
+    printf("gpu %s %s %u %u %d " ADDRESS_FORMAT " %u %d\n", gpu->uuid, model_of(gpu)->key,
+           gpu->mode, gpu->pending_mode, gpu_busy(gpu), gpu->bus, gpu->presence, gpu->persistent);
     EACH_GI(gi, gpu) {
       printf("instance %s %u %d", profile_by_id(gpu, gi->profile_id)->name, gi->start, gi_busy(gi));
       EACH_CI(ci, gi) printf(" %s %u", ci->uuid, ci->profile_id);
@@ -150,6 +195,9 @@ static void destroy(char **arg) {
   refuse("no instance starts at", arg[1]);
 }
 
+static void persistence(char **arg) { on_host(arg[0])->persistent = atoi(arg[1]); }
+static void monitor(char **arg) { on_host(arg[0])->monitored = atoi(arg[1]); }
+static void drain(char **arg) { check(bus_drain(on_host(arg[0]), atoi(arg[1]))); }
 static void mode_change(char **arg) { gpu_named(arg[0])->mode_change = atoi(arg[1]); }
 static void unreachable(char **arg) { gpu_named(arg[0])->unreachable = status_named(arg[1]); }
 static void future_profile(char **arg) { gpu_named(arg[0])->future_profile = true; }
@@ -177,7 +225,9 @@ static const struct command {
     COMMAND(destroy, 2),        COMMAND(mode_change, 2),  COMMAND(unreachable, 2),
     COMMAND(future_profile, 1), COMMAND(random_uuids, 1), COMMAND(profiles_need_mig, 1),
     COMMAND(delay, 2),          COMMAND(gate, 2),         COMMAND(waiting, 1),
-    COMMAND(fail, 3),           {0},
+    COMMAND(fail, 3),           COMMAND(plug_first, 3),   COMMAND(plug_unseen, 3),
+    COMMAND(reveal, 1),         COMMAND(persistence, 2),  COMMAND(driver_loaded, 1),
+    COMMAND(monitor, 2),        COMMAND(drain, 2),        {0},
 };
 
 int main(int argc, char **argv) {

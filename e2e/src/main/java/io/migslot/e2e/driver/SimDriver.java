@@ -1,6 +1,8 @@
 package io.migslot.e2e.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +20,8 @@ import java.util.stream.Stream;
  * processes can share it. A refused command throws {@link IllegalStateException}.
  *
  * <p>A {@code function} is an exported NVML symbol, such as {@code nvmlGpuInstanceDestroy}, or
- * {@code reset} for nvidia-smi's. A {@code status} is an NVML name such as {@code IN_USE}.
+ * {@code reset} or {@code remove} for nvidia-smi's. A {@code status} is an NVML name such as {@code
+ * IN_USE}.
  */
 public final class SimDriver {
   /** How an Ampere GPU that nothing holds takes a mode change. In the order of the C enum. */
@@ -52,6 +55,8 @@ public final class SimDriver {
     this.stateDir = stateDir.toAbsolutePath();
     try {
       Files.createDirectories(deviceDir());
+      Files.createDirectories(sysfs().resolve("bus/pci/devices"));
+      Files.write(rescanFile(), new byte[0], CREATE, APPEND);
     } catch (IOException e) {
       throw new UncheckedIOException("create the driver's state in " + stateDir, e);
     }
@@ -77,14 +82,44 @@ public final class SimDriver {
     return stateDir.resolve("dev");
   }
 
-  /** Adds a GPU with MIG off. With an empty serial, NVML reports none. */
+  /**
+   * Stands for {@code /sys}, with {@code proc} beside it. A write to {@code bus/pci/rescan} takes
+   * effect at the next call to the driver.
+   */
+  public Path sysfs() {
+    return stateDir.resolve("sys");
+  }
+
+  /**
+   * Adds a GPU with MIG off, at the highest free address. With an empty serial, NVML reports none.
+   */
   public void plug(String modelKey, String uuid, String serial) {
     control("plug", modelKey, uuid, serial);
   }
 
-  /** Pulls a GPU out whatever holds it, and tells whether a workload did. */
+  /** Adds a GPU below every other address, so that it takes index 0. */
+  public void plugFirst(String modelKey, String uuid, String serial) {
+    control("plug_first", modelKey, uuid, serial);
+  }
+
+  /** Adds a GPU that only a rescan or {@link #reveal} shows. It can be cut before that. */
+  public void plugUnseen(String modelKey, String uuid, String serial) {
+    control("plug_unseen", modelKey, uuid, serial);
+  }
+
+  /** Has the host find an unseen or removed GPU, as a hot-plug event would. */
+  public void reveal(String uuid) {
+    control("reveal", uuid);
+  }
+
+  /** Pulls a card out, removed or not, whatever holds it, and tells whether a workload did. */
   public boolean unplug(String uuid) {
     return control("unplug", uuid).equals("busy");
+  }
+
+  /** The UUID of each GPU that was unplugged while the host still had it, busy or not. */
+  public List<String> surpriseRemovals() {
+    return lines("surprises.log");
   }
 
   /** Removes all GPUs, switches and log lines. Clients may be running, and mounts stay valid. */
@@ -94,15 +129,14 @@ public final class SimDriver {
 
   /** One line for each write that a client attempted. This class's own changes leave none. */
   public List<String> log() {
-    var log = stateDir.resolve("driver.log");
-    try {
-      return Files.exists(log) ? Files.readAllLines(log) : List.of();
-    } catch (IOException e) {
-      throw new UncheckedIOException("read " + log, e);
+    if (rescanFile().toFile().length() > 0) {
+      // Any command carries out the rescan, and so logs it.
+      control("show");
     }
+    return lines("driver.log");
   }
 
-  /** In the order they were plugged in, which is not NVML's. */
+  /** Every card, also those the host lacks, in the order they were plugged in: not NVML's. */
   public List<SimGpu> gpus() {
     return SimGpu.parseAll(control("show"));
   }
@@ -142,6 +176,25 @@ public final class SimDriver {
   @SuppressWarnings("EnumOrdinal")
   public void modeChange(String gpuUuid, ModeChange behaviour) {
     control("mode_change", gpuUuid, behaviour.ordinal());
+  }
+
+  public void persistence(String gpuUuid, boolean on) {
+    control("persistence", gpuUuid, flag(on));
+  }
+
+  /** As an administrator would. Persistence mode blocks it. */
+  public void drain(String gpuUuid, boolean draining) {
+    control("drain", gpuUuid, flag(draining));
+  }
+
+  /** A client that is no workload holds this one GPU: removals and resets give IN_USE. */
+  public void monitor(String gpuUuid, boolean holding) {
+    control("monitor", gpuUuid, flag(holding));
+  }
+
+  /** Without one, NVML and nvidia-smi do not start, and drains and persistence modes end. */
+  public void driverLoaded(boolean loaded) {
+    control("driver_loaded", flag(loaded));
   }
 
   /** Every call on this GPU gives the status, such as GPU_IS_LOST, until that is set to SUCCESS. */
@@ -185,6 +238,19 @@ public final class SimDriver {
   /** Whether a live caller is blocked at the gate. */
   public boolean waitingAt(String function) {
     return control("waiting", function).equals("1");
+  }
+
+  private Path rescanFile() {
+    return sysfs().resolve("bus/pci/rescan");
+  }
+
+  private List<String> lines(String name) {
+    var file = stateDir.resolve(name);
+    try {
+      return Files.exists(file) ? Files.readAllLines(file) : List.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException("read " + file, e);
+    }
   }
 
   private static Board board(String modelKey) {

@@ -19,7 +19,21 @@ public record SimGpu(
     boolean mode,
     boolean pendingMode,
     boolean busy,
+    String pciAddress,
+    Presence presence,
+    boolean persistent,
     List<Instance> instances) {
+
+  /** What the host makes of a card that is plugged in. In the order of the C enum. */
+  public enum Presence {
+    IN_SERVICE,
+    /** In sysfs, but hidden from new NVML sessions. */
+    DRAINING,
+    /** Given up by the host, until a discovery or a rescan. */
+    REMOVED,
+    /** Not found yet. */
+    UNSEEN
+  }
 
   /**
    * A GPU instance.
@@ -47,7 +61,16 @@ public record SimGpu(
             .map(SimGpu::instance)
             .sorted(Comparator.comparingInt(Instance::start));
     var gpu = lines.getFirst();
-    return new SimGpu(gpu[0], gpu[1], set(gpu[2]), set(gpu[3]), set(gpu[4]), instances.toList());
+    return new SimGpu(
+        gpu[0],
+        gpu[1],
+        set(gpu[2]),
+        set(gpu[3]),
+        set(gpu[4]),
+        gpu[5],
+        Presence.values()[Integer.parseInt(gpu[6])],
+        set(gpu[7]),
+        instances.toList());
   }
 
   private static Instance instance(String[] words) {
