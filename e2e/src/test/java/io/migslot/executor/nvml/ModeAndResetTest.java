@@ -12,7 +12,6 @@ import io.migslot.executor.driver.Device.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -22,9 +21,6 @@ import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModeAndResetTest extends OnSimulatedNode {
-  private static final Duration SHORT = Duration.ofMillis(200);
-  private static final Duration LONG = Duration.ofMinutes(1);
-
   @ParameterizedTest
   @FieldSource("io.migslot.executor.nvml.GeometryTest#MODELS")
   void aFreeGpuChangesModeAtOnce(String key) {
@@ -127,7 +123,7 @@ class ModeAndResetTest extends OnSimulatedNode {
 
     try (var _ = driver.open()) {
       assertRefused(() -> driver.reset(GPU), "close this thread's driver session");
-      assertThatThrownBy(runAsync(() -> new NvmlDriver(ROOT, SHORT, LONG).reset(GPU))::join)
+      assertThatThrownBy(runAsync(() -> waiting(SHORT, LONG).reset(GPU))::join)
           .hasMessageContaining("still open");
     }
     assertThat(sim.log()).isEmpty();
@@ -138,7 +134,7 @@ class ModeAndResetTest extends OnSimulatedNode {
     sim.plug(A100, GPU, "");
     sim.closeGate("reset");
 
-    assertRefused(() -> new NvmlDriver(ROOT, LONG, SHORT).reset(GPU), "did not finish");
+    assertRefused(() -> waiting(LONG, SHORT).reset(GPU), "did not finish");
 
     until(() -> !sim.waitingAt("reset"));
     assertThat(visibleGpus()).containsExactly(GPU);
@@ -153,7 +149,7 @@ class ModeAndResetTest extends OnSimulatedNode {
     var inside = new SimDriver(ROOT, Path.of(root + System.getenv("NVML_SIM_STATE")));
     inside.plug(A100, GPU, "");
 
-    new NvmlDriver(root).reset(GPU);
+    new NvmlDriver(root, inside.sysfs()).reset(GPU);
 
     assertThat(inside.log()).containsExactly(GPU + " reset scope=named result=SUCCESS");
   }

@@ -29,9 +29,12 @@ abstract class OnSimulatedNode {
   static final String H100 = "H100-SXM5-80GB";
   static final String GPU = "GPU-11111111-1111-1111-1111-111111111111";
   static final String OTHER = "GPU-22222222-2222-2222-2222-222222222222";
+  static final String THIRD = "GPU-abcdef33-3333-3333-3333-333333333333";
+  static final Duration SHORT = Duration.ofMillis(200);
+  static final Duration LONG = Duration.ofMinutes(1);
 
   final SimDriver sim = new SimDriver(ROOT, Path.of(System.getenv("NVML_SIM_STATE")));
-  final NvmlDriver driver = new NvmlDriver(ROOT);
+  final NvmlDriver driver = new NvmlDriver(ROOT, sim.sysfs());
   private final List<Process> processes = new ArrayList<>();
 
   @BeforeEach
@@ -39,6 +42,11 @@ abstract class OnSimulatedNode {
   void emptyTheNode() {
     processes.forEach(OnSimulatedNode::kill);
     sim.clear();
+  }
+
+  /** A binding that waits this long for sessions to close, and for the work itself. */
+  NvmlDriver waiting(Duration close, Duration work) {
+    return new NvmlDriver(ROOT, sim.sysfs(), new NvmlDriver.Deadlines(close, close, work, work));
   }
 
   void plugWithMig(String model, String uuid) {

@@ -7,9 +7,18 @@ import java.nio.file.Path;
 final class OtherClient {
   private OtherClient() {}
 
-  /** Takes a driver root and, to cut an instance first, a GPU, a profile and a start. */
+  /**
+   * Takes a driver root and, to cut an instance first, a GPU, a profile and a start. With a GPU and
+   * its address instead, it only removes that.
+   */
   public static void main(String[] args) throws IOException {
-    try (var session = new NvmlDriver(Path.of(args[0])).open()) {
+    var sysfs = Path.of(System.getenv("NVML_SIM_STATE"), "sys");
+    var driver = new NvmlDriver(Path.of(args[0]), sysfs);
+    if (args.length == 3) {
+      driver.remove(args[1], args[2]);
+      return;
+    }
+    try (var session = driver.open()) {
       if (args.length > 1) {
         session.gpu(args[1]).orElseThrow().create(args[2], Integer.parseInt(args[3]));
       }

@@ -90,7 +90,7 @@ class SessionTest extends OnSimulatedNode {
   @Test
   void opensOnceTheDriverHasArrived() throws IOException {
     sim.plug(A100, GPU, "");
-    var late = new NvmlDriver(root);
+    var late = new NvmlDriver(root, sim.sysfs());
     assertRefused(late::open, "no libnvidia-ml.so.1 under " + root, "set the driver root");
     var forAnotherCpu = Files.readAllBytes(ROOT.resolve(LIBRARY));
     forAnotherCpu[ELF_MACHINE] = 0;

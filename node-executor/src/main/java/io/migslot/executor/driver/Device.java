@@ -13,6 +13,9 @@ public interface Device {
 
   Optional<String> serial();
 
+  /** As sysfs spells it: {@code 0000:3b:00.0}. It can change when the GPU is attached again. */
+  String pciAddress();
+
   /** Empty if the GPU has no MIG. */
   Optional<Mode> mode();
 

@@ -12,10 +12,42 @@ public interface Driver {
   Session open();
 
   /**
+   * Like {@link #open}, but first gives this process's other sessions a moment to close. While
+   * sessions overlap, none of them sees a GPU that arrived after the first was opened. If one stays
+   * open, this is an ordinary session.
+   */
+  Session openAfresh();
+
+  /**
    * Resets this one GPU, once every session of this process has closed. The caller must have none
    * open. Fails, rather than waiting for ever, if one stays open or the reset hangs.
    */
   void reset(String gpuUuid);
+
+  /**
+   * Takes this one GPU out of the driver and the operating system, and returns once the host no
+   * longer has it. Safe to repeat, also with no driver loaded. Waits for sessions like {@link
+   * #reset}.
+   *
+   * <p>Refuses a GPU with a process or a MIG instance. A failure puts the GPU back in service, or
+   * says that it could not.
+   *
+   * @param pciAddress where it was last seen; the UUID decides which GPU is meant
+   */
+  void remove(String gpuUuid, String pciAddress);
+
+  /**
+   * Undoes all or part of a {@link #remove}, and returns once a new session lists the GPU. Fails
+   * while an earlier removal could still complete. Persistence mode comes back only if this process
+   * turned it off. Safe to repeat. Waits for sessions like {@link #reset}.
+   */
+  void restore(String gpuUuid, String pciAddress);
+
+  /**
+   * Has the kernel look for PCI devices that raised no hot-plug event. Needs no driver. It also
+   * brings back every removed GPU that is still connected.
+   */
+  void rescan();
 
   /** Devices are valid until it closes. */
   interface Session extends AutoCloseable {

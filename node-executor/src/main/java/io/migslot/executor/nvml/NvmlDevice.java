@@ -14,8 +14,7 @@ import java.util.Optional;
 
 /** Keeps no instance handle between calls: the driver may reuse one for something else. */
 final class NvmlDevice implements Device {
-  // nvmlPciInfo_t, whose id has the device in its upper half and the vendor in its lower.
-  private static final int PCI_BYTES = 68;
+  /** In nvmlPciInfo_t. The device is in its upper half and the vendor in its lower. */
   private static final int PCI_ID = 28;
 
   /** nvmlMemory_t, which starts with the total in bytes. */
@@ -36,7 +35,7 @@ final class NvmlDevice implements Device {
   @Override
   public GpuModel model() {
     var calls = about("read the model");
-    var pciId = calls.struct(Symbol.PCI_INFO, PCI_BYTES, gpu).get(JAVA_INT, PCI_ID);
+    var pciId = calls.struct(Symbol.PCI_INFO, PciAddress.STRUCT_BYTES, gpu).get(JAVA_INT, PCI_ID);
     return new GpuModel(
         GpuModel.productOf(calls.text(Symbol.NAME, gpu)),
         family(calls.number(Symbol.ARCHITECTURE, gpu)),
@@ -48,6 +47,29 @@ final class NvmlDevice implements Device {
   @Override
   public Optional<String> serial() {
     return about("read the serial").findText(Symbol.SERIAL, UNSUPPORTED, gpu);
+  }
+
+  @Override
+  public String pciAddress() {
+    return address().toString();
+  }
+
+  PciAddress address() {
+    var calls = about("read the PCI address");
+    return PciAddress.read(calls.struct(Symbol.PCI_INFO, PciAddress.STRUCT_BYTES, gpu));
+  }
+
+  boolean persistent() {
+    return about("read the persistence mode")
+        .find(Symbol.GET_PERSISTENCE, UNSUPPORTED, Integer.BYTES, gpu)
+        .filter(mode -> mode.get(JAVA_INT, 0) == 1)
+        .isPresent();
+  }
+
+  /** Turning it off can end this device's handle. */
+  void setPersistent(boolean on) {
+    about("turn persistence mode " + (on ? "on" : "off"))
+        .run(Symbol.SET_PERSISTENCE, gpu, on ? 1 : 0);
   }
 
   @Override

@@ -1,44 +1,75 @@
 package io.migslot.executor.nvml;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.driver.DriverException;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** NVIDIA's driver, through NVML and nvidia-smi. Nothing is loaded before the first use. */
 public final class NvmlDriver implements Driver {
-  private static final Pattern GPU_UUID =
+  /**
+   * How long to wait.
+   *
+   * @param close for sessions to close, and for late work to undo itself
+   * @param afresh for sessions to close, where it is only better if they do
+   * @param hotPlug for a removal, a restoration or a rescan
+   */
+  record Deadlines(Duration close, Duration afresh, Duration reset, Duration hotPlug) {}
+
+  static final Pattern GPU_UUID =
       Pattern.compile("GPU-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   /** Lets NVML start on a node whose GPUs are all still in the fabric's pool. */
   private static final int INIT_WITH_NO_GPUS = 1;
 
-  /** Sessions read and a reset writes. Static, because the driver counts clients by process. */
+  /**
+   * Sessions read, and work that needs them closed writes. Static, because the driver counts
+   * clients by process. Fair, so that overlapping sessions cannot starve a writer.
+   */
   private static final ReentrantReadWriteLock CLIENTS = new ReentrantReadWriteLock(true);
 
   private final DriverRoot root;
-  private final Duration closeDeadline;
-  private final Duration resetDeadline;
+  private final Deadlines deadlines;
+  private final Kernel kernel;
+  private final Smi smi;
+  private final HotPlug hotPlug;
+  private final Watchdog watchdog;
 
   // Guarded by this.
   private @Nullable Library library;
   private int sessions;
 
   public NvmlDriver(Path driverRoot) {
-    this(driverRoot, Duration.ofSeconds(30), Duration.ofSeconds(90));
+    this(driverRoot, Path.of("/sys"));
   }
 
-  NvmlDriver(Path driverRoot, Duration closeDeadline, Duration resetDeadline) {
+  /** The kernel's {@code proc} is expected beside {@code sysfs}, as it is beside {@code /sys}. */
+  public NvmlDriver(Path driverRoot, Path sysfs) {
+    this(
+        driverRoot,
+        sysfs,
+        new Deadlines(
+            Duration.ofSeconds(30),
+            Duration.ofSeconds(2),
+            Duration.ofSeconds(90),
+            Duration.ofSeconds(60)));
+  }
+
+  NvmlDriver(Path driverRoot, Path sysfs, Deadlines deadlines) {
     this.root = new DriverRoot(driverRoot);
-    this.closeDeadline = closeDeadline;
-    this.resetDeadline = resetDeadline;
+    this.deadlines = deadlines;
+    this.kernel = new Kernel(sysfs);
+    this.smi = new Smi(root);
+    // Its sessions take no lock: the thread that waits for it holds that.
+    this.hotPlug = new HotPlug(kernel, smi, () -> new NvmlSession(initialise(), this::uncount));
+    this.watchdog = new Watchdog(deadlines.hotPlug(), deadlines.close());
   }
 
   @Override
@@ -53,51 +84,94 @@ public final class NvmlDriver implements Driver {
   }
 
   @Override
-  public void reset(String gpuUuid) {
-    var action = "reset " + gpuUuid + ": ";
-    // nvidia-smi would also take an index or a list, and so reach other GPUs.
-    if (!GPU_UUID.matcher(gpuUuid).matches()) {
-      throw new DriverException(action + "not one GPU's UUID, as nvidia-smi -L prints it");
-    }
-    if (CLIENTS.getReadHoldCount() > 0) {
-      throw new DriverException(action + "close this thread's driver session first");
-    }
-    var smi = root.smi("--gpu-reset", "-i", gpuUuid).redirectErrorStream(true);
+  public Session openAfresh() {
     try {
-      if (!CLIENTS.writeLock().tryLock(closeDeadline.toMillis(), MILLISECONDS)) {
-        throw new DriverException(
-            action + "a driver session was still open after " + closeDeadline.toMillis() + " ms");
-      }
-      try {
-        run(smi, action);
-      } finally {
+      if (CLIENTS.getReadHoldCount() == 0
+          && CLIENTS.writeLock().tryLock(deadlines.afresh().toMillis(), MILLISECONDS)) {
+        // The count has been zero, so whoever opens first from now on sees every GPU.
         CLIENTS.writeLock().unlock();
       }
-    } catch (IOException e) {
-      throw new DriverException(action + e.getMessage(), e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new DriverException(action + "interrupted", e);
+    }
+    return open();
+  }
+
+  @Override
+  public void reset(String gpuUuid) {
+    attempt(
+        "reset " + gpuUuid,
+        () -> {
+          requireUuid(gpuUuid);
+          alone(() -> smi.reset(gpuUuid, deadlines.reset()));
+        });
+  }
+
+  @Override
+  public void remove(String gpuUuid, String pciAddress) {
+    plug("remove", gpuUuid, pciAddress, hotPlug::remove);
+  }
+
+  @Override
+  public void restore(String gpuUuid, String pciAddress) {
+    plug("restore", gpuUuid, pciAddress, hotPlug::restore);
+  }
+
+  @Override
+  public void rescan() {
+    attempt("rescan the PCI bus", () -> watchdog.run("bus", kernel::rescan));
+  }
+
+  private void plug(
+      String verb, String gpuUuid, String pciAddress, BiConsumer<String, PciAddress> change) {
+    attempt(
+        verb + " " + gpuUuid,
+        () -> {
+          requireUuid(gpuUuid);
+          // As the driver spells it. Any other spelling would pass for a GPU that has gone.
+          var uuid = "GPU" + gpuUuid.substring(3).toLowerCase(Locale.ROOT);
+          var address =
+              PciAddress.parse(pciAddress)
+                  .orElseThrow(
+                      () ->
+                          new DriverException(
+                              "'"
+                                  + pciAddress
+                                  + "' is not a GPU's PCI address, such as 0000:3b:00.0"));
+          alone(() -> watchdog.run(uuid, () -> change.accept(uuid, address)));
+        });
+  }
+
+  /** nvidia-smi would also take an index or a list, and so reach other GPUs. */
+  private static void requireUuid(String gpuUuid) {
+    if (!GPU_UUID.matcher(gpuUuid).matches()) {
+      throw new DriverException("not one GPU's UUID, as nvidia-smi -L prints it");
     }
   }
 
-  private void run(ProcessBuilder smi, String action) throws IOException, InterruptedException {
-    var process = smi.start();
+  private void alone(Watchdog.Work work) throws InterruptedException {
+    if (CLIENTS.getReadHoldCount() > 0) {
+      throw new DriverException("close this thread's driver session first");
+    }
+    var wait = deadlines.close().toMillis();
+    if (!CLIENTS.writeLock().tryLock(wait, MILLISECONDS)) {
+      throw new DriverException("a driver session was still open after " + wait + " ms");
+    }
     try {
-      if (!process.waitFor(resetDeadline.toMillis(), MILLISECONDS)) {
-        throw new DriverException(
-            action + "nvidia-smi did not finish in " + resetDeadline.toMillis() + " ms");
-      }
-      if (process.exitValue() != 0) {
-        // Only what is there: reading to the end could wait on a child that kept the pipe.
-        var output = process.getInputStream();
-        var text = new String(output.readNBytes(Math.min(output.available(), 2000)), UTF_8);
-        var words = text.strip().replaceAll("\\s+", " ");
-        throw new DriverException(
-            action + "nvidia-smi exited with " + process.exitValue() + ": " + words);
-      }
+      work.run();
     } finally {
-      process.destroyForcibly();
+      CLIENTS.writeLock().unlock();
+    }
+  }
+
+  private static void attempt(String action, Watchdog.Work work) {
+    try {
+      work.run();
+    } catch (DriverException e) {
+      throw new DriverException(action + ": " + e.getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new DriverException(action + ": interrupted", e);
     }
   }
 
@@ -118,10 +192,12 @@ public final class NvmlDriver implements Driver {
     return loaded;
   }
 
+  private synchronized void uncount() {
+    sessions--;
+  }
+
   private void release() {
-    synchronized (this) {
-      sessions--;
-    }
+    uncount();
     CLIENTS.readLock().unlock();
   }
 }

@@ -47,9 +47,28 @@ final class NvmlSession implements Driver.Session {
     }
   }
 
+  /** A session that was open before the drain began still lists the GPU. No later one does. */
+  void setDraining(PciAddress address, boolean on) {
+    calls
+        .about((on ? "drain " : "undrain ") + address)
+        .run(Symbol.SET_DRAIN, address.struct(calls), on ? 1 : 0);
+  }
+
+  boolean draining(PciAddress address) {
+    return calls
+            .about("read the drain state of " + address)
+            .number(Symbol.GET_DRAIN, address.struct(calls))
+        == 1;
+  }
+
+  /** Ends every handle of this process, also those of other GPUs. */
+  void discover(PciAddress address) {
+    calls.about("discover " + address).run(Symbol.DISCOVER, address.struct(calls));
+  }
+
   /** By index, because NVML's lookup by UUID is slow and fails if any other GPU is lost. */
-  private Map<String, Device> walk() {
-    var devices = new LinkedHashMap<String, Device>();
+  Map<String, NvmlDevice> walk() {
+    var devices = new LinkedHashMap<String, NvmlDevice>();
     var count = calls.number(Symbol.GPU_COUNT);
     for (var index = 0; index < count; index++) {
       try {

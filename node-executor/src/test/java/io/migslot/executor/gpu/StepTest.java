@@ -113,6 +113,11 @@ class StepTest {
     }
 
     @Override
+    public String pciAddress() {
+      return "0000:3b:00.0";
+    }
+
+    @Override
     public Optional<Mode> mode() {
       boolean on = !state.equals("MIG off") && !state.equals("used whole");
       return Optional.of(new Mode(on, on));
