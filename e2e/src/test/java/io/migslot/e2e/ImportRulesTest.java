@@ -39,7 +39,7 @@ class ImportRulesTest {
   void theSimulatorsShareNoCodeWithTheProduct() {
     classes()
         .that()
-        .resideInAnyPackage("io.migslot.e2e.driver", "io.migslot.e2e.fabric")
+        .resideInAnyPackage("io.migslot.e2e.driver", "io.migslot.e2e.fabric..")
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
