@@ -1,7 +1,5 @@
 package io.migslot.placement;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -10,12 +8,11 @@ import io.migslot.core.control.Signal;
 import io.migslot.placement.extender.Binder;
 import io.migslot.placement.extender.NodeFilter;
 import io.migslot.placement.extender.Retrier;
+import io.migslot.placement.fabric.Fabric;
 import io.migslot.placement.fabric.FabricLoops;
 import io.migslot.placement.fabric.FabricModels;
 import io.migslot.placement.fabric.FabricTiming;
 import io.migslot.placement.fabric.Stock;
-import io.migslot.placement.fabric.liqid.LiqidFabric;
-import io.migslot.placement.fabric.liqid.LiqidSettings;
 import io.migslot.placement.ledger.Ledger;
 import io.migslot.placement.ledger.Releaser;
 import io.migslot.placement.report.CapacityGauges;
@@ -125,22 +122,12 @@ public final class PlacementApplication {
   @Bean
   @ConditionalOnProperty("migslot.fabric.liqid.url")
   FabricLoops liqid(
+      Fabric fabric,
       KubernetesClient client,
       ClusterState cluster,
       Stock stock,
       MeterRegistry meters,
       PlacementSettings settings) {
-    var liqid = settings.fabric().liqid();
-    var credentials = liqid.credentialsDir();
-    var fabric =
-        new LiqidFabric(
-            new LiqidSettings(
-                requireNonNull(liqid.url(), "set migslot.fabric.liqid.url to the Director's URL"),
-                liqid.fabricId(),
-                credentials == null ? null : Path.of(credentials),
-                liqid.requestTimeout(),
-                liqid.commitTimeout(),
-                liqid.stepPause()));
     var timing = new FabricTiming(settings.fabric().poll(), settings.fabric().arrivalTimeout());
     return new FabricLoops(fabric, stock, client, cluster, timing, clock, meters);
   }

@@ -2,6 +2,7 @@ package io.migslot.e2e.fabric;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import io.migslot.e2e.fabric.Refusal.Code;
@@ -11,10 +12,11 @@ import io.migslot.e2e.fabric.SimLiqid.When;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The Director's HTTP: authentication, envelopes, 202 replies, and faults in delivery. */
 final class DirectorApi implements HttpHandler {
   private static final String BASE = "/liqid/api/v2/";
+  private static final String DIGEST = "digest/";
   private static final String JSON_TYPE = "application/json";
   private static final int MAX_BODY = 1 << 20;
   private static final JsonMapper JSON = JsonMapper.shared();
@@ -34,38 +37,42 @@ final class DirectorApi implements HttpHandler {
           "POST relate/gpu", Step.STAGE,
           "DELETE relate/gpu", Step.STAGE,
           "POST fabric/reprogram", Step.COMMIT,
-          "POST fabric/edit/cancel", Step.CANCEL);
+          "POST fabric/edit/cancel", Step.CANCEL,
+          "POST pool/edit", Step.POOL_OPEN,
+          "POST predevice/gpu", Step.POOL_STAGE,
+          "DELETE predevice/gpu", Step.POOL_STAGE,
+          "POST pool/done", Step.POOL_COMMIT,
+          "POST pool/cancel", Step.POOL_CANCEL);
 
   private record Reply(int status, String type, String body) {}
 
-  private record Command(Commit ending, AtomicInteger polls) {}
+  private record Command(
+      CompletableFuture<Optional<Refusal>> end, boolean vanishes, AtomicInteger polls) {}
 
   private final URI origin;
   private final Switches switches;
   private final Reads reads;
-  private final Writes writes;
-  private final List<String> log = new ArrayList<>();
+  private final Accounts accounts;
+  private final Worker worker;
   private final Map<String, Command> commands = new ConcurrentHashMap<>();
-  private volatile @Nullable String authorization;
+  private final AtomicInteger lastCommand = new AtomicInteger();
 
-  DirectorApi(URI origin, Topology topology, Switches switches) {
+  DirectorApi(URI origin, Topology topology, Switches switches, Accounts accounts) {
     this.origin = origin;
     this.switches = switches;
+    this.accounts = accounts;
     this.reads = new Reads(topology, switches);
-    this.writes = new Writes(topology, reads);
+    this.worker = new Worker(new Writes(topology, reads), switches);
   }
 
-  void require(String authorization) {
-    this.authorization = authorization;
+  List<String> log() {
+    return worker.log();
   }
 
-  synchronized List<String> log() {
-    return List.copyOf(log);
-  }
-
-  synchronized void clear() {
-    log.clear();
+  void clear() {
+    worker.clear();
     commands.clear();
+    lastCommand.set(0);
   }
 
   @Override
@@ -84,8 +91,7 @@ final class DirectorApi implements HttpHandler {
   private @Nullable Reply answer(HttpExchange exchange) throws IOException {
     var body = exchange.getRequestBody().readNBytes(MAX_BODY);
     var headers = exchange.getRequestHeaders();
-    var wanted = authorization;
-    if (wanted != null && !wanted.equals(headers.getFirst("Authorization"))) {
+    if (!accounts.admits(headers)) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"director\"");
       return new Reply(401, "text/plain", "Unauthorized");
     }
@@ -95,15 +101,32 @@ final class DirectorApi implements HttpHandler {
     if (exchange.getRequestMethod().equals("GET")) return read(path, uri.getRawQuery());
 
     var call = exchange.getRequestMethod() + " " + path;
+    if (path.startsWith(DIGEST)) return digest(call, path.substring(DIGEST.length()), headers);
     var step = STEPS.get(call);
     if (step != null && !switches.pass(step, When.BEFORE)) return null;
-    var reply = write(call, parse(headers.getFirst("Content-Type"), body));
+    var reply = write(call, step, parse(headers.getFirst("Content-Type"), body));
+    if (step != null && switches.revokesKeys(step)) accounts.revokeKeys();
     return step == null || switches.pass(step, When.AFTER) ? reply : null;
+  }
+
+  /** A key cannot make another. */
+  private Reply digest(String call, String label, Headers headers) {
+    try {
+      if (call.startsWith("DELETE ")) return success(200, List.of(accounts.deleteKey(label)));
+      if (!call.startsWith("POST ")) throw new Refusal(Code.NOT_FOUND, "no such call");
+      if (!accounts.admitsUser(headers)) return new Reply(403, "text/plain", "Forbidden");
+      var key = accounts.createKey(label);
+      return success(
+          200, List.of(Map.of("digest_id", 1, "digest_key", key, "digest_label", label)));
+    } catch (Refusal refusal) {
+      return failure(refusal);
+    }
   }
 
   private Reply read(String path, @Nullable String rawQuery) {
     var command = commands.get(path);
     if (command != null) return poll(command);
+    if (path.equals("digest")) return success(200, accounts.labels());
     var query = new HashMap<String, String>();
     for (var pair : rawQuery == null ? new String[0] : rawQuery.split("&", -1)) {
       var parts = pair.split("=", 2);
@@ -116,38 +139,28 @@ final class DirectorApi implements HttpHandler {
     }
   }
 
-  /** Synchronized so that the log has the order in which writes took effect. */
-  private synchronized Reply write(String call, JsonNode body) {
-    var line = call + Writes.subjects(body) + ": ";
-    var commit = STEPS.get(call) == Step.COMMIT ? switches.commit : Commit.IMMEDIATE;
-    try {
-      if (!body.isObject()) throw new Refusal(Code.MALFORMED, "the body is not a JSON object");
-      writes.apply(call, body, commit);
-    } catch (Refusal refusal) {
-      log.add(line + "refused, " + refusal.getMessage());
-      return failure(refusal);
-    } catch (RuntimeException e) {
-      // The server would swallow a fault in the hosts' hot-plug.
-      log.add(line + "broke, " + e);
-      throw e;
-    }
-    log.add(line + (commit == Commit.ACCEPTED_THEN_FAILURE ? "failed" : "ok"));
-    if (commit == Commit.IMMEDIATE) return success(200, List.of(body));
-    var path = "command/" + log.size();
-    commands.put(path, new Command(commit, new AtomicInteger()));
+  private Reply write(String call, @Nullable Step step, JsonNode body) {
+    var commit = switches.commit;
+    boolean commits = step == Step.COMMIT || step == Step.POOL_COMMIT;
+    boolean later = switches.everyWriteAccepted || (commits && commit != Commit.IMMEDIATE);
+    var end = commits ? worker.commit(call, step == Step.COMMIT, body) : worker.run(call, body);
+    if (!later) return end.join().map(this::failure).orElseGet(() -> success(200, List.of(body)));
+    var path = "command/" + lastCommand.incrementAndGet();
+    commands.put(path, new Command(end, commit == Commit.ACCEPTED_THEN_404, new AtomicInteger()));
     return success(202, List.of(Map.of("links", List.of(Map.of("href", origin + BASE + path)))));
   }
 
-  /** Shows no state, then {@code Pending}, then the end. */
+  /** Shows no state, then {@code Pending} at least once, then the end. */
   private static Reply poll(Command command) {
-    var state = JSON.createObjectNode().putNull("device_id").putNull("execution_date");
     int polls = command.polls().incrementAndGet();
-    if (polls > 2 && command.ending() == Commit.ACCEPTED_THEN_404) {
-      return new Reply(404, "text/plain", "Not Found");
+    String state = polls == 1 ? null : "Pending";
+    if (polls > 2 && command.end().isDone()) {
+      boolean failed = command.end().join().isPresent();
+      if (!failed && command.vanishes()) return new Reply(404, "text/plain", "Not Found");
+      state = failed ? "FAILURE" : "SUCCESS";
     }
-    var end = command.ending() == Commit.ACCEPTED_THEN_FAILURE ? "FAILURE" : "SUCCESS";
-    state.put("command_execution_state", polls == 1 ? null : polls == 2 ? "Pending" : end);
-    return success(200, List.of(state));
+    var row = JSON.createObjectNode().putNull("device_id").putNull("execution_date");
+    return success(200, List.of(row.put("command_execution_state", state)));
   }
 
   private static JsonNode parse(@Nullable String type, byte[] body) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * Holds one request, so that its sender can be killed at an exact step. Release or drop it before
@@ -35,6 +36,13 @@ public final class Gate {
   /** Closes the request's connection. One held before its effect never has any. */
   public void drop() {
     proceed.complete(false);
+  }
+
+  /** Holds without a thread: the work runs in whichever releases or drops the gate. */
+  <T> CompletableFuture<T> then(Function<Boolean, T> work) {
+    var result = proceed.thenApply(work);
+    arrived.countDown();
+    return result;
   }
 
   boolean pass() {

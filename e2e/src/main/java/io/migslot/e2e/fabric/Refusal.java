@@ -8,7 +8,10 @@ final class Refusal extends RuntimeException {
     NOT_FOUND(9002, 404),
     EDIT_IN_PROGRESS(9003, 409),
     NO_MATCHING_EDIT(9004, 409),
-    WRONG_PLACE(9005, 500);
+    WRONG_PLACE(9005, 500),
+    COMMIT_RUNNING(9006, 409),
+    COMMIT_FAILED(9007, 500),
+    LABEL_TAKEN(9008, 409);
 
     final int number;
     final int status;

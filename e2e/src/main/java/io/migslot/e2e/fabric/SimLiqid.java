@@ -1,14 +1,13 @@
 package io.migslot.e2e.fabric;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,7 +25,7 @@ public final class SimLiqid implements SimFabric {
     NOT_JSON
   }
 
-  /** How a reprogram ends. A failed one connects nothing and leaves the edit open. */
+  /** How a commit of either kind ends. A failed one changes nothing and leaves the edit open. */
   public enum Commit {
     IMMEDIATE,
     ACCEPTED_THEN_SUCCESS,
@@ -41,12 +40,16 @@ public final class SimLiqid implements SimFabric {
     NULL
   }
 
-  /** The writes of a fabric edit. */
+  /** The writes of a machine edit, whether it attaches or detaches, and those of a pool edit. */
   public enum Step {
     OPEN,
     STAGE,
     COMMIT,
-    CANCEL
+    CANCEL,
+    POOL_OPEN,
+    POOL_STAGE,
+    POOL_COMMIT,
+    POOL_CANCEL
   }
 
   /** Relative to a write taking effect. */
@@ -58,13 +61,14 @@ public final class SimLiqid implements SimFabric {
   private final HttpServer server;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private final Switches switches = new Switches();
+  private final Accounts accounts = new Accounts();
   private final Topology topology;
   private final DirectorApi api;
 
   private SimLiqid(HttpServer server, Hosts hosts) {
     this.server = server;
     this.topology = new Topology(hosts, switches);
-    this.api = new DirectorApi(url(), topology, switches);
+    this.api = new DirectorApi(url(), topology, switches, accounts);
     server.createContext("/", api);
     server.setExecutor(threads);
     server.start();
@@ -73,18 +77,32 @@ public final class SimLiqid implements SimFabric {
   /** Port 0 takes any free one. */
   public static SimLiqid start(int port, Hosts hosts) {
     try {
-      return new SimLiqid(
-          HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port), 0),
-          hosts);
+      return new SimLiqid(HttpServer.create(loopback(port), 0), hosts);
     } catch (IOException e) {
       throw new UncheckedIOException("start the simulated Director on port " + port + ": " + e, e);
     }
   }
 
+  /** Serves only HTTPS, with the {@code SSLContext} in the configurator. */
+  public static SimLiqid start(int port, Hosts hosts, HttpsConfigurator tls) {
+    try {
+      var server = HttpsServer.create(loopback(port), 0);
+      server.setHttpsConfigurator(tls);
+      return new SimLiqid(server, hosts);
+    } catch (IOException e) {
+      throw new UncheckedIOException("start the simulated Director on port " + port + ": " + e, e);
+    }
+  }
+
+  private static InetSocketAddress loopback(int port) {
+    return new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port);
+  }
+
   /** Scheme, host and port. */
   @Override
   public URI url() {
-    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+    var scheme = server instanceof HttpsServer ? "https" : "http";
+    return URI.create(scheme + "://127.0.0.1:" + server.getAddress().getPort());
   }
 
   /** Adds a machine to the group that holds the spares. */
@@ -111,7 +129,7 @@ public final class SimLiqid implements SimFabric {
 
   /**
    * Removes every card and edit, drops held requests, resets the switches and empties the log and
-   * the count of attaches. Machines and the password stay.
+   * the counts. Machines, the password and API keys stay.
    */
   @Override
   public void clear() {
@@ -122,11 +140,35 @@ public final class SimLiqid implements SimFabric {
 
   @Override
   public void requireBasic(String user, String password) {
-    api.require(
-        "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+    accounts.requireBasic(user, password);
   }
 
-  /** One line per authenticated write, such as {@code POST relate/gpu gpu0 gpu-a: ok}. */
+  /** Admits every request, as at the start. */
+  public void requireNothing() {
+    accounts.requireNothing();
+  }
+
+  /** Makes an API key as an administrator would. It outlives a change of the password. */
+  public String createKey(String label) {
+    return accounts.createKey(label);
+  }
+
+  public List<String> keyLabels() {
+    return accounts.labels();
+  }
+
+  public void revokeKeys() {
+    accounts.revokeKeys();
+  }
+
+  /** Revokes every API key once the next such write has been carried out. */
+  public void revokeKeysAfter(Step step) {
+    switches.revokeKeysAfter(step);
+  }
+
+  /**
+   * One line per authenticated write to the fabric, such as {@code POST relate/gpu gpu0 gpu-a: ok}.
+   */
   @Override
   public List<String> log() {
     return api.log();
@@ -136,6 +178,15 @@ public final class SimLiqid implements SimFabric {
   @Override
   public int attaches() {
     return topology.attaches();
+  }
+
+  /** How many times a commit has disconnected a GPU from a machine. */
+  public int detaches() {
+    return topology.detaches();
+  }
+
+  public boolean inSystemPool(String id) {
+    return topology.place(id) instanceof Topology.Place.SystemPool;
   }
 
   /** Whether any edit is open, an administrator's included. */
@@ -149,6 +200,19 @@ public final class SimLiqid implements SimFabric {
 
   public void commit(Commit commit) {
     switches.commit = commit;
+  }
+
+  /**
+   * The next commit of either kind runs until the gate is released, or fails when it is dropped.
+   * Meanwhile its edit stays open and refuses every call, and its reply or its command waits.
+   */
+  public Gate slowCommit() {
+    return switches.slowCommit();
+  }
+
+  /** Whether every write of an edit answers 202. A refusal then ends in {@code FAILURE}. */
+  public void everyWriteAccepted(boolean every) {
+    switches.everyWriteAccepted = every;
   }
 
   public void serials(Serials serials) {
@@ -191,11 +255,30 @@ public final class SimLiqid implements SimFabric {
     topology.openAsAdministrator(machine);
   }
 
+  /** The same for the pool of the group that holds the spares. */
+  public void openAdministratorPoolEdit() {
+    topology.openPoolAsAdministrator();
+  }
+
+  /** Of either kind. */
   public void closeAdministratorEdit() {
     topology.closeAsAdministrator();
   }
 
-  /** Whether a client has cancelled, or committed, an administrator's edit. */
+  /**
+   * Moves a GPU from wherever it is, and tells the hosts. The log and the counts leave it out.
+   * Throws while a machine edit is open.
+   */
+  public void attachAsAdministrator(String id, String machine) {
+    topology.attachAsAdministrator(id, machine);
+  }
+
+  /** Likewise, from its machine to the group's free pool. */
+  public void detachAsAdministrator(String id) {
+    topology.detachAsAdministrator(id);
+  }
+
+  /** Whether a client has cancelled, committed or staged in an administrator's edit. */
   public boolean administratorEditCancelled() {
     return topology.administratorOverruled();
   }

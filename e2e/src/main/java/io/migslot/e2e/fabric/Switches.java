@@ -7,9 +7,12 @@ import io.migslot.e2e.fabric.SimLiqid.Step;
 import io.migslot.e2e.fabric.SimLiqid.When;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Set by a scenario's thread through {@link SimLiqid}, and read by the server's. */
 final class Switches {
@@ -18,15 +21,37 @@ final class Switches {
   volatile Serials serials = Serials.REAL;
   volatile boolean groupListsFreeOnly;
   volatile boolean stagedVisible;
+  volatile boolean everyWriteAccepted;
   volatile boolean down;
   volatile boolean hostNeverSees;
 
   private final Set<Step> lostReplies = ConcurrentHashMap.newKeySet();
+  private final Set<Step> revocations = ConcurrentHashMap.newKeySet();
+  private final Queue<Gate> slowCommits = new ConcurrentLinkedQueue<>();
   private final Map<Point, Gate> armed = new ConcurrentHashMap<>();
   private final List<Gate> gates = new CopyOnWriteArrayList<>();
 
   void loseReplyAfter(Step step) {
     lostReplies.add(step);
+  }
+
+  void revokeKeysAfter(Step step) {
+    revocations.add(step);
+  }
+
+  boolean revokesKeys(Step step) {
+    return revocations.remove(step);
+  }
+
+  Gate slowCommit() {
+    var gate = new Gate();
+    gates.add(gate);
+    slowCommits.add(gate);
+    return gate;
+  }
+
+  @Nullable Gate takeSlowCommit() {
+    return slowCommits.poll();
   }
 
   Gate hold(Step step, When when) {
@@ -51,9 +76,12 @@ final class Switches {
     serials = Serials.REAL;
     groupListsFreeOnly = false;
     stagedVisible = false;
+    everyWriteAccepted = false;
     down = false;
     hostNeverSees = false;
     lostReplies.clear();
+    revocations.clear();
+    slowCommits.clear();
     armed.clear();
     gates.forEach(Gate::drop);
     gates.clear();

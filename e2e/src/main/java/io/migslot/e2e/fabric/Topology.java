@@ -37,9 +37,15 @@ final class Topology {
   }
 
   /** An open edit of one machine or one group, by id. */
-  private record Edit(int subject, boolean administrators, Map<Gpu, Place> staged) {
+  private static final class Edit {
+    final int subject;
+    final boolean administrators;
+    final Map<Gpu, Place> staged = new LinkedHashMap<>();
+    volatile boolean committing;
+
     Edit(int subject, boolean administrators) {
-      this(subject, administrators, new LinkedHashMap<>());
+      this.subject = subject;
+      this.administrators = administrators;
     }
   }
 
@@ -47,10 +53,12 @@ final class Topology {
   private final Switches switches;
   private final List<Machine> machines = new ArrayList<>();
   private final Map<Gpu, Place> places = new LinkedHashMap<>();
+  private final Set<Gpu> unseen = new HashSet<>();
   private final Set<Machine> peerToPeer = new HashSet<>();
   private @Nullable Edit machineEdit;
   private @Nullable Edit poolEdit;
   private int attaches;
+  private int detaches;
   private boolean administratorOverruled;
 
   Topology(Hosts hosts, Switches switches) {
@@ -73,10 +81,12 @@ final class Topology {
 
   synchronized void clear() {
     places.clear();
+    unseen.clear();
     peerToPeer.clear();
     machineEdit = null;
     poolEdit = null;
     attaches = 0;
+    detaches = 0;
     administratorOverruled = false;
   }
 
@@ -92,8 +102,8 @@ final class Topology {
   /** What reads show. */
   synchronized Map<Gpu, Place> visible() {
     var visible = new LinkedHashMap<>(places);
-    if (switches.stagedVisible && poolEdit != null) visible.putAll(poolEdit.staged());
-    if (switches.stagedVisible && machineEdit != null) visible.putAll(machineEdit.staged());
+    if (switches.stagedVisible && poolEdit != null) visible.putAll(poolEdit.staged);
+    if (switches.stagedVisible && machineEdit != null) visible.putAll(machineEdit.staged);
     return visible;
   }
 
@@ -106,21 +116,15 @@ final class Topology {
     stage(matching(machineEdit, machine.id()), gpu, from, to);
   }
 
-  synchronized void requireEditOf(Machine machine) {
-    matching(machineEdit, machine.id());
+  /** Shuts every other call out of the edit, until the result is run. */
+  synchronized Runnable beginCommit(boolean ofMachine, int subject) {
+    var edit = matching(ofMachine ? machineEdit : poolEdit, subject);
+    edit.committing = true;
+    return () -> edit.committing = false;
   }
 
   synchronized void commitMachine(Machine machine) {
-    var edit = closeMachine(machine);
-    edit.staged()
-        .forEach(
-            (gpu, place) -> {
-              var before = places.put(gpu, place);
-              if (place instanceof Place.Attached && !place.equals(before)) {
-                attaches++;
-                if (!switches.hostNeverSees) hosts.plug(machine.name(), gpu.card());
-              }
-            });
+    commit(closeMachine(machine));
   }
 
   synchronized void cancelMachine(Machine machine) {
@@ -139,13 +143,11 @@ final class Topology {
   }
 
   synchronized void commitPool(int group) {
-    places.putAll(matching(poolEdit, group).staged());
-    poolEdit = null;
+    commit(closePool(group));
   }
 
   synchronized void cancelPool(int group) {
-    matching(poolEdit, group);
-    poolEdit = null;
+    closePool(group);
   }
 
   synchronized void peerToPeer(Machine machine, boolean on) {
@@ -158,17 +160,37 @@ final class Topology {
   }
 
   synchronized void openAsAdministrator(String name) {
-    var machine =
-        machines.stream()
-            .filter(candidate -> candidate.name().equals(name))
-            .findAny()
-            .orElseThrow(() -> new IllegalArgumentException("the fabric has no machine " + name));
     requireNone(machineEdit);
-    machineEdit = new Edit(machine.id(), true);
+    machineEdit = new Edit(named(name).id(), true);
+  }
+
+  synchronized void openPoolAsAdministrator() {
+    requireNone(poolEdit);
+    requireNone(machineEdit);
+    poolEdit = new Edit(MAIN_GROUP, true);
   }
 
   synchronized void closeAsAdministrator() {
-    if (machineEdit != null && machineEdit.administrators()) machineEdit = null;
+    if (machineEdit != null && machineEdit.administrators) machineEdit = null;
+    if (poolEdit != null && poolEdit.administrators) poolEdit = null;
+  }
+
+  synchronized void attachAsAdministrator(String id, String machine) {
+    requireNone(machineEdit);
+    move(gpu(id), new Place.Attached(named(machine)));
+  }
+
+  synchronized void detachAsAdministrator(String id) {
+    requireNone(machineEdit);
+    if (!(place(id) instanceof Place.Attached(var machine))) {
+      throw new IllegalStateException("GPU " + id + " is on no machine");
+    }
+    move(gpu(id), new Place.Free(machine.group()));
+  }
+
+  /** Where it really is, whatever is staged. */
+  synchronized @Nullable Place place(String id) {
+    return places.get(gpu(id));
   }
 
   synchronized boolean administratorOverruled() {
@@ -179,32 +201,81 @@ final class Topology {
     return attaches;
   }
 
+  synchronized int detaches() {
+    return detaches;
+  }
+
   synchronized boolean editOpen() {
     return machineEdit != null || poolEdit != null;
   }
 
+  private Machine named(String name) {
+    return machines.stream()
+        .filter(candidate -> candidate.name().equals(name))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("the fabric has no machine " + name));
+  }
+
+  private Gpu gpu(String id) {
+    return places.keySet().stream()
+        .filter(candidate -> Long.toHexString(candidate.id()).equals(id))
+        .findAny()
+        .orElseThrow(() -> new IllegalArgumentException("the fabric has no GPU " + id));
+  }
+
   private Edit closeMachine(Machine machine) {
     var edit = matching(machineEdit, machine.id());
-    administratorOverruled |= edit.administrators();
     machineEdit = null;
     return edit;
   }
 
+  private Edit closePool(int group) {
+    var edit = matching(poolEdit, group);
+    poolEdit = null;
+    return edit;
+  }
+
+  private void commit(Edit edit) {
+    edit.staged.forEach(
+        (gpu, place) -> {
+          var before = move(gpu, place);
+          if (place.equals(before)) return;
+          if (before instanceof Place.Attached) detaches++;
+          if (place instanceof Place.Attached) attaches++;
+        });
+  }
+
+  /** Returns where it was. */
+  private @Nullable Place move(Gpu gpu, Place to) {
+    var from = places.put(gpu, to);
+    if (to.equals(from)) return from;
+    if (from instanceof Place.Attached(var machine) && !unseen.remove(gpu)) {
+      hosts.unplug(machine.name(), gpu.card());
+    }
+    if (to instanceof Place.Attached(var machine)) {
+      if (switches.hostNeverSees) unseen.add(gpu);
+      else hosts.plug(machine.name(), gpu.card());
+    }
+    return from;
+  }
+
   private void stage(Edit edit, Gpu gpu, Place from, Place to) {
-    if (!from.equals(edit.staged().getOrDefault(gpu, places.get(gpu)))) {
+    if (!from.equals(edit.staged.getOrDefault(gpu, places.get(gpu)))) {
       throw new Refusal(Code.WRONG_PLACE, gpu.name() + " is not where this change expects it");
     }
-    edit.staged().put(gpu, to);
+    edit.staged.put(gpu, to);
   }
 
   private static void requireNone(@Nullable Edit edit) {
     if (edit != null) throw new Refusal(Code.EDIT_IN_PROGRESS, "an edit is already open");
   }
 
-  private static Edit matching(@Nullable Edit edit, int subject) {
-    if (edit == null || edit.subject() != subject) {
+  private Edit matching(@Nullable Edit edit, int subject) {
+    if (edit == null || edit.subject != subject) {
       throw new Refusal(Code.NO_MATCHING_EDIT, "no matching edit is open");
     }
+    if (edit.committing) throw new Refusal(Code.COMMIT_RUNNING, "the edit is being committed");
+    administratorOverruled |= edit.administrators;
     return edit;
   }
 }

@@ -1,7 +1,6 @@
 package io.migslot.e2e.fabric;
 
 import io.migslot.e2e.fabric.Refusal.Code;
-import io.migslot.e2e.fabric.SimLiqid.Commit;
 import io.migslot.e2e.fabric.Topology.Gpu;
 import io.migslot.e2e.fabric.Topology.Machine;
 import io.migslot.e2e.fabric.Topology.Place;
@@ -23,15 +22,13 @@ final class Writes {
     this.reads = reads;
   }
 
-  void apply(String call, JsonNode body, Commit commit) {
+  void apply(String call, JsonNode body) {
+    if (!body.isObject()) throw new Refusal(Code.MALFORMED, "the body is not a JSON object");
     switch (call) {
       case "POST fabric/edit" -> topology.openMachine(machine(body));
       case "POST relate/gpu" -> relate(body, true);
       case "DELETE relate/gpu" -> relate(body, false);
-      case "POST fabric/reprogram" -> {
-        if (commit == Commit.ACCEPTED_THEN_FAILURE) topology.requireEditOf(machine(body));
-        else topology.commitMachine(machine(body));
-      }
+      case "POST fabric/reprogram" -> topology.commitMachine(machine(body));
       case "POST fabric/edit/cancel" -> topology.cancelMachine(machine(body));
       case "POST pool/edit" -> topology.openPool(pool(body));
       case "POST predevice/gpu" -> regroup(body, true);
@@ -42,6 +39,11 @@ final class Writes {
           topology.peerToPeer(machine(body), body.path("p2p").stringValue("").equals("on"));
       default -> throw new Refusal(Code.NOT_FOUND, "no such call");
     }
+  }
+
+  /** See {@link Topology#beginCommit}. */
+  Runnable beginCommit(boolean ofMachine, JsonNode body) {
+    return topology.beginCommit(ofMachine, ofMachine ? machine(body).id() : pool(body));
   }
 
   /** The GPU and machine that a body names, for the log. */

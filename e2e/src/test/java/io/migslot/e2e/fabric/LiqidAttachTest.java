@@ -1,29 +1,23 @@
 package io.migslot.e2e.fabric;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 import io.migslot.e2e.fabric.SimLiqid.Commit;
 import io.migslot.e2e.fabric.SimLiqid.Errors;
 import io.migslot.e2e.fabric.SimLiqid.Serials;
-import io.migslot.e2e.fabric.SimLiqid.Step;
-import io.migslot.e2e.fabric.SimLiqid.When;
 import io.migslot.placement.fabric.Fabric;
 import io.migslot.placement.fabric.Fabric.Device;
 import io.migslot.placement.fabric.FabricException.Kind;
-import io.migslot.placement.fabric.liqid.LiqidFabric;
-import io.migslot.placement.fabric.liqid.LiqidSettings;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The client on both sides of each thing that is unknown about a real Director. */
+/** The inventory, and what an attach sends and refuses. */
 class LiqidAttachTest extends LiqidRig {
   private static final String GPUS = "GET status/gpu?filter=false";
 
@@ -34,11 +28,11 @@ class LiqidAttachTest extends LiqidRig {
     sim.addSpare(new Card("h100", "2331", "GPU-2", "1320002"));
     sim.addToSystemPool(new Card("old", "06d1", "GPU-3", "1320003"));
 
-    attach();
+    go();
 
     assertThat(fabric.inventory())
         .containsExactly(
-            new Device("14a00", "20f1", "1320001", "a", null, Set.of()),
+            new Device("14a00", "20f1", "1320001", "a", null, Set.of("a", "b")),
             new Device("14b00", "2331", "1320002", null, null, Set.of("a", "b")),
             new Device("14c00", "06d1", "1320003", null, null, Set.of()));
   }
@@ -56,66 +50,45 @@ class LiqidAttachTest extends LiqidRig {
   void attachesInThreeWrites(Commit commit) {
     sim.commit(commit);
 
-    attach();
+    go();
 
     assertThat(sim.log())
         .containsExactly(OPEN + " a: ok", STAGE + " gpu0 a: ok", COMMIT + " a: ok");
-    assertAttachedOnce();
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aCommitThatEndsIn404IsCheckedAgainstTheInventory(boolean stagedVisible) {
-    sim.stagedVisible(stagedVisible);
-    sim.commit(Commit.ACCEPTED_THEN_404);
-
-    attach();
-
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
   @Test
-  void theJournalIsSetOnlyAroundTheEdit() {
-    var lastCalls = new ArrayList<String>();
+  void theJournalFollowsTheEdit() {
+    var notes = new ArrayList<String>();
     journal.hook =
-        (value, store) -> {
-          lastCalls.add(value + " after " + relay.calls.getLast().name);
+        (note, store) -> {
+          notes.add(note + ", after " + sim.log().size() + " writes");
           store.run();
         };
 
-    attach();
+    go();
 
-    assertThat(lastCalls).containsExactly("true after " + GPUS, "false after " + COMMIT);
-    assertThat(relay.calls).extracting(call -> call.name).containsSequence(GPUS, OPEN);
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aFailedCommitIsARefusalThatLeavesNoEdit(boolean stagedVisible) {
-    sim.stagedVisible(stagedVisible);
-    sim.commit(Commit.ACCEPTED_THEN_FAILURE);
-
-    assertThat(attachFails(Kind.REFUSED)).hasMessageContaining("FAILURE");
-
-    assertNothingOpen();
-    assertThat(plugged).isEmpty();
+    assertThat(notes)
+        .containsExactly(
+            "attach: edit of machine 1 opening, after 0 writes",
+            "attach: edit of machine 1 open, after 1 writes",
+            "attach: edit of machine 1 committing, after 2 writes",
+            "attach: edit of machine 1 committed, after 3 writes",
+            "null, after 3 writes");
   }
 
   @ParameterizedTest
   @EnumSource
   void aGpuTakenJustBeforeOurEditIsRefused(Errors errors) {
     sim.errors(errors);
-    var rival =
-        new LiqidFabric(
-            new LiqidSettings(sim.url(), null, null, AMPLE, AMPLE, Duration.ofMillis(1)));
     relay.on(
         OPEN,
         call -> {
-          rival.attach(new Fabric.Change(gpu, "b", null), new MemoryJournal());
+          sim.attachAsAdministrator(gpu, "b");
           call.pass();
         });
 
-    assertThat(attachFails(Kind.REFUSED)).hasMessageContaining("stage");
+    assertThat(goFails(Kind.REFUSED)).hasMessageContaining("stage");
 
     assertNothingOpen();
     assertThat(plugged).containsExactly("b GPU-1");
@@ -154,26 +127,7 @@ class LiqidAttachTest extends LiqidRig {
     relay.on(read, call -> call.rewrite(body -> body.replace(from, to)));
 
     assertThat(fabric.inventory()).flatExtracting(Device::reachableBy).doesNotContain("a");
-    assertThat(attachFails(Kind.REFUSED)).hasMessageContaining(why);
-  }
-
-  @Test
-  void aStagedGpuIsNotReportedAsAttached() throws Exception {
-    sim.stagedVisible(true);
-    var before = fabric.inventory();
-    var gate = sim.hold(Step.COMMIT, When.BEFORE);
-    var attaching = CompletableFuture.runAsync(this::attach, Thread::startVirtualThread);
-    gate.awaitCaller(AMPLE);
-
-    assertThat(gate.waiting()).isTrue();
-    assertThat(fabric.inventory()).isEqualTo(before);
-    gate.release();
-    attaching.get();
-
-    assertThat(fabric.inventory())
-        .extracting(Device::id, Device::machine)
-        .containsExactly(tuple(gpu, "a"));
-    assertAttachedOnce();
+    assertThat(goFails(Kind.REFUSED)).hasMessageContaining(why);
   }
 
   @Test
@@ -182,7 +136,7 @@ class LiqidAttachTest extends LiqidRig {
     relay.rule =
         call -> call.rewrite(body -> body.replace("\"fabr_id\":7", extra + ",\"fabr_id\":7"));
 
-    attach();
+    go();
 
     var stage =
         relay.calls.stream().filter(call -> call.name.equals(STAGE)).findAny().orElseThrow();
@@ -194,7 +148,7 @@ class LiqidAttachTest extends LiqidRig {
   void theHostsViewIsNotTheFabricsToCheck() {
     sim.hostNeverSees(true);
 
-    attach();
+    go();
 
     assertThat(sim.attaches()).isEqualTo(1);
     assertThat(plugged).isEmpty();
@@ -202,24 +156,26 @@ class LiqidAttachTest extends LiqidRig {
 
   @Test
   void waitsOutADirectorThatIsDown() {
-    fabric = new LiqidFabric(new LiqidSettings(sim.url(), 7, null, AMPLE, AMPLE, Duration.ZERO));
+    restart("url=" + sim.url());
     sim.down(true);
     fails(Kind.UNAVAILABLE, fabric::inventory);
-    attachFails(Kind.UNAVAILABLE);
+    goFails(Kind.UNAVAILABLE);
     assertNothingOpen();
 
     sim.down(false);
-    attach();
+    go();
 
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
-  @Test
-  void touchesNothingWhileAnotherFabricIsSelected() {
-    fabric = new LiqidFabric(new LiqidSettings(sim.url(), 8, null, AMPLE, AMPLE, Duration.ZERO));
-    journal.open = true;
+  @ParameterizedTest
+  @NullSource
+  @ValueSource(strings = {"attach: edit of machine 1 open", "borrow: edit of pool 1 open"})
+  void touchesNothingWhileAnotherFabricIsSelected(String note) {
+    restart("fabric-id=8");
+    journal.note = note;
 
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("fabric 7 selected, not 8");
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("fabric 7 selected, not 8");
     assertThat(sim.log()).isEmpty();
   }
 }

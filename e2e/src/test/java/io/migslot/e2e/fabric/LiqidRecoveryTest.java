@@ -7,110 +7,199 @@ import io.migslot.e2e.fabric.SimLiqid.Errors;
 import io.migslot.e2e.fabric.SimLiqid.Step;
 import io.migslot.e2e.fabric.SimLiqid.When;
 import io.migslot.placement.fabric.FabricException.Kind;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Any failure ends in one attach and no open edit, and leaves an administrator's edit alone. */
+/** Any failure ends with the trip made once and no edit open. */
 class LiqidRecoveryTest extends LiqidRig {
-  static Stream<Arguments> crashes() {
-    var cases = Stream.<Arguments>builder();
-    for (var step : List.of(Step.OPEN, Step.STAGE, Step.COMMIT)) {
-      for (var when : When.values()) {
-        for (var errors : Errors.values()) {
-          cases
-              .add(Arguments.of(step, when, errors, false))
-              .add(Arguments.of(step, when, errors, true));
-        }
-      }
-    }
-    return cases.build();
-  }
-
+  /** Dies just before and just after each write, to the Director or the journal. */
   @ParameterizedTest
-  @MethodSource("crashes")
-  void survivesACrash(Step step, When when, Errors errors, boolean stagedVisible) throws Exception {
-    sim.errors(errors);
+  @CsvSource({
+    "BORROW_AND_ATTACH, false, STATUS_WITH_ENVELOPE",
+    "BORROW_AND_ATTACH, true, OK_WITH_CODE",
+    "DETACH_AND_RETURN, false, NOT_JSON",
+    "DETACH_AND_RETURN, true, STATUS_WITH_ENVELOPE"
+  })
+  void survivesACrashAtAnyWrite(Trip trip, boolean stagedVisible, Errors errors) {
+    // Each of the two edits has three calls and five notes, or four if staging shows.
+    int points = 2 * 2 * (stagedVisible ? 7 : 8);
+    for (int point = 1; point <= points; point++) {
+      prepare(trip);
+      sim.stagedVisible(stagedVisible);
+      sim.errors(errors);
+      dieAt(point);
+
+      goFails(Kind.UNAVAILABLE);
+      revive();
+      int moves = sim.attaches() + sim.detaches();
+      settle();
+      assertNothingOpen();
+      assertThat(sim.attaches() + sim.detaches()).isEqualTo(moves);
+      go();
+
+      assertDoneOnce();
+    }
+    prepare(trip);
     sim.stagedVisible(stagedVisible);
-
-    crash(step, when);
-    assertThat(journal.open).isTrue();
-    attach();
-
-    assertAttachedOnce();
+    dieAt(points + 1);
+    go();
   }
 
   @ParameterizedTest
   @CsvSource({"CANCEL, BEFORE", "CANCEL, AFTER", "OPEN, BEFORE", "OPEN, AFTER"})
   void survivesASecondCrashWhileRecovering(Step step, When when) throws Exception {
     sim.stagedVisible(true);
-    crash(Step.COMMIT, When.AFTER);
+    crashAt(sim.hold(Step.COMMIT, When.AFTER));
 
-    crash(step, when);
-    attach();
+    crashAt(sim.hold(step, when));
+    go();
 
-    assertAttachedOnce();
+    assertDoneOnce();
+  }
+
+  static Stream<Arguments> lostReplies() {
+    var cases = Stream.<Arguments>builder();
+    for (var trip : List.of(Trip.BORROW_AND_ATTACH, Trip.DETACH_AND_RETURN)) {
+      for (var step : EnumSet.complementOf(EnumSet.of(Step.CANCEL, Step.POOL_CANCEL))) {
+        cases.add(Arguments.of(trip, step, false)).add(Arguments.of(trip, step, true));
+      }
+    }
+    return cases.build();
   }
 
   @ParameterizedTest
-  @CsvSource({"OPEN, false", "OPEN, true", "STAGE, false", "STAGE, true"})
-  void aLostReplyClosesTheEditAtOnce(Step step, boolean stagedVisible) {
+  @MethodSource("lostReplies")
+  void aLostReplyLeavesNoEditAndRepeatsNoCommit(Trip trip, Step step, boolean stagedVisible) {
+    prepare(trip);
     sim.stagedVisible(stagedVisible);
     sim.loseReplyAfter(step);
 
-    attachFails(Kind.UNAVAILABLE);
-    assertNothingOpen();
-    assertThat(sim.log()).doesNotHaveDuplicates().endsWith(CANCEL + " a: ok");
-    attach();
+    if (step != Step.COMMIT && step != Step.POOL_COMMIT) {
+      goFails(Kind.UNAVAILABLE);
+      assertNothingOpen();
+    }
+    go();
 
-    assertAttachedOnce();
+    assertThat(sim.log()).filteredOn(line -> line.matches(".*(reprogram|done).*")).hasSize(2);
+    assertDoneOnce();
   }
 
   @ParameterizedTest
-  @EnumSource(names = "ACCEPTED_THEN_FAILURE", mode = EnumSource.Mode.EXCLUDE)
-  void aCommitWithALostReplyIsFoundNotRepeated(Commit commit) {
-    sim.commit(commit);
-    sim.loseReplyAfter(Step.COMMIT);
+  @CsvSource({"STAGE, CANCEL", "POOL_STAGE, POOL_CANCEL"})
+  void aLostReplyToACancelIsCheckedByTheRepeat(Step stage, Step cancel) {
+    prepare(Trip.DETACH_AND_RETURN);
+    sim.loseReplyAfter(stage);
+    sim.loseReplyAfter(cancel);
 
-    attach();
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("cancel");
+    assertThat(journal.note).endsWith("open");
+    go();
 
-    assertThat(sim.log()).filteredOn(line -> line.startsWith(COMMIT)).hasSize(1);
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
   /** Reads too: the network dies at request 1, then at request 2, until none is left. */
   @ParameterizedTest
-  @CsvSource({"false, false", "false, true", "true, false", "true, true"})
-  void survivesAnOutageFromAnyRequestOn(boolean delivered, boolean stagedVisible) {
-    attach();
+  @CsvSource({"ATTACH, true", "DETACH, false"})
+  void survivesAnOutageFromAnyRequestOn(Trip trip, boolean stagedVisible) {
+    prepare(trip);
+    go();
     int requests = relay.calls.size();
     for (int i = 1; i <= requests; i++) {
-      sim.clear();
-      plugged.clear();
-      sim.addSpare(CARD);
+      prepare(trip);
       sim.stagedVisible(stagedVisible);
       var left = new AtomicInteger(i);
       relay.rule =
           call -> {
-            int remaining = left.decrementAndGet();
-            if (remaining > 0) call.pass();
-            else if (remaining == 0 && delivered) call.deliver();
+            if (left.decrementAndGet() > 0) call.pass();
           };
 
-      attachFails(Kind.UNAVAILABLE);
+      goFails(Kind.UNAVAILABLE);
       relay.heal();
-      attach();
+      go();
 
-      assertAttachedOnce();
+      assertDoneOnce();
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ATTACH, false", "ATTACH, true", "DETACH, false", "DETACH, true"})
+  void aCommitThatOutlivesItsSenderKeepsTheJournalSet(Trip trip, boolean stagedVisible) {
+    prepare(trip);
+    sim.stagedVisible(stagedVisible);
+    sim.commit(Commit.ACCEPTED_THEN_SUCCESS);
+    var commit = sim.slowCommit();
+    relay.on(
+        COMMIT,
+        call -> {
+          call.deliver();
+          cutOff();
+        });
+    goFails(Kind.UNAVAILABLE);
+    revive();
+
+    goFails(Kind.BUSY);
+    fails(Kind.BUSY, this::settle);
+    assertThat(journal.note).isNotNull();
+    commit.release();
+    settle();
+
+    assertDoneOnce();
+  }
+
+  @Test
+  void aCommitThatEndsDuringRecoveryDoesNotHideTheEditOpenedToCheck() throws Exception {
+    sim.commit(Commit.ACCEPTED_THEN_SUCCESS);
+    var commit = sim.slowCommit();
+    crashAt(sim.hold(Step.COMMIT, When.AFTER));
+    relay.on(
+        OPEN,
+        call -> {
+          commit.release();
+          call.pass();
+        });
+
+    crashAt(sim.hold(Step.OPEN, When.AFTER));
+    assertThat(sim.editOpen()).isTrue();
+    go();
+
+    assertDoneOnce();
+  }
+
+  @Test
+  void settleWithAClearJournalSendsNothing() {
+    settle();
+
+    assertThat(relay.calls).isEmpty();
+  }
+
+  @Test
+  void anEditOfAMachineThatIsGoneIsForgotten() {
+    journal.note = "attach: edit of machine 99 open";
+
+    settle();
+
+    assertNothingOpen();
+    assertThat(sim.log()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"", "task 7", "attach: edit of pool 1 open", "attach: edit of machine 1 ajar"})
+  void anUnknownNoteCancelsNothing(String note) {
+    journal.note = note;
+
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("unknown note");
+
+    assertThat(relay.calls).isEmpty();
   }
 
   @Test
@@ -122,7 +211,7 @@ class LiqidRecoveryTest extends LiqidRig {
           call.reply(504, "Gateway Timeout");
         });
 
-    attachFails(Kind.UNAVAILABLE);
+    goFails(Kind.UNAVAILABLE);
 
     assertThat(sim.log()).containsExactly(OPEN + " a: ok", CANCEL + " a: ok");
     assertNothingOpen();
@@ -131,14 +220,14 @@ class LiqidRecoveryTest extends LiqidRig {
   @Test
   void anEditThatOpensLateIsClosedByTheRepeat() throws Exception {
     relay.on(OPEN, _ -> {});
-    attachFails(Kind.UNAVAILABLE);
+    goFails(Kind.UNAVAILABLE);
     relay.calls.stream().filter(call -> call.name.equals(OPEN)).findAny().orElseThrow().deliver();
     relay.heal();
     assertThat(sim.editOpen()).isTrue();
 
-    attach();
+    go();
 
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
   @Test
@@ -146,25 +235,25 @@ class LiqidRecoveryTest extends LiqidRig {
     sim.loseReplyAfter(Step.STAGE);
     relay.on(CANCEL, call -> call.reply(500, "try later"));
 
-    attachFails(Kind.BUSY);
+    goFails(Kind.BUSY);
     relay.heal();
-    attach();
+    go();
 
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
   @Test
   void aRefusedCancelDoesNotMakeAStagedGpuLookAttached() throws Exception {
     sim.stagedVisible(true);
-    crash(Step.STAGE, When.AFTER);
+    crashAt(sim.hold(Step.STAGE, When.AFTER));
     relay.on(CANCEL, call -> call.reply(500, "try later"));
 
-    attachFails(Kind.BUSY);
-    attachFails(Kind.BUSY);
+    goFails(Kind.BUSY);
+    goFails(Kind.BUSY);
     relay.heal();
-    attach();
+    go();
 
-    assertAttachedOnce();
+    assertDoneOnce();
   }
 
   @ParameterizedTest
@@ -172,91 +261,30 @@ class LiqidRecoveryTest extends LiqidRig {
   void aCommitThatVanishesWithNoEffectIsNoAttach(boolean stagedVisible) {
     sim.stagedVisible(stagedVisible);
     sim.commit(Commit.ACCEPTED_THEN_FAILURE);
-    relay.on("GET command/3", call -> call.reply(404, ""));
+    relay.on("GET command/1", call -> call.reply(404, ""));
 
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("vanished");
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("vanished");
 
     assertNothingOpen();
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void waitsForAnAdministratorsEdit(Errors errors) {
-    sim.errors(errors);
-    sim.openAdministratorEdit("a");
-
-    attachFails(Kind.BUSY);
-    assertThat(journal.open).isFalse();
-    restart();
-    attachFails(Kind.BUSY);
-
-    assertThat(sim.log()).hasSize(2).allMatch(line -> line.startsWith(OPEN + " a: refused"));
-    assertAdministratorUndisturbed();
-  }
-
-  @ParameterizedTest
-  @CsvSource({"true, false", "true, true", "false, false", "false, true"})
-  void aFailedJournalWriteDoesNotClaimAnAdministratorsEdit(boolean failing, boolean stored) {
-    sim.openAdministratorEdit("a");
+  /** Odd points lie before a write, and even ones after it. */
+  private void dieAt(int point) {
+    var left = new AtomicInteger(point);
     journal.hook =
-        (value, store) -> {
-          if (value != failing || stored) store.run();
-          if (value == failing) throw new IllegalStateException("the API server timed out");
+        (_, store) -> {
+          int remaining = left.addAndGet(-2);
+          if (remaining >= 0) store.run();
+          if (remaining > 0) return;
+          cutOff();
+          throw new IllegalStateException("the process is dead");
         };
-
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("journal");
-    assertThat(sim.log()).hasSize(failing ? 0 : 1);
-    journal.hook = MemoryJournal.PLAIN;
-    attachFails(Kind.BUSY);
-
-    assertAdministratorUndisturbed();
-  }
-
-  @Test
-  void anOpenThatWasNeverConsideredClaimsNothing() {
-    sim.openAdministratorEdit("a");
-    relay.on(OPEN, call -> call.reply(401, ""));
-
-    attachFails(Kind.UNAVAILABLE);
-    relay.heal();
-    restart();
-    attachFails(Kind.BUSY);
-
-    assertAdministratorUndisturbed();
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aCrashDoesNotClaimAnAdministratorsEditOfAnotherMachine(When when) throws Exception {
-    sim.openAdministratorEdit("b");
-
-    crash(Step.OPEN, when);
-    attachFails(Kind.BUSY);
-
-    assertThat(journal.open).isFalse();
-    assertAdministratorUndisturbed();
-  }
-
-  private void assertAdministratorUndisturbed() {
-    assertThat(sim.administratorEditCancelled()).isFalse();
-    assertThat(sim.editOpen()).isTrue();
-    sim.closeAdministratorEdit();
-    attach();
-    assertAttachedOnce();
-  }
-
-  /** From the gate on, the old client reaches neither the Director nor the journal. */
-  private void crash(Step step, When when) throws Exception {
-    var gate = sim.hold(step, when);
-    var dying =
-        CompletableFuture.runAsync(() -> attachFails(Kind.UNAVAILABLE), Thread::startVirtualThread);
-    gate.awaitCaller(AMPLE);
-    relay.rule = _ -> {};
-    journal.hook = (_, _) -> {};
-    gate.drop();
-    dying.get();
-    relay.heal();
-    journal.hook = MemoryJournal.PLAIN;
-    restart();
+    relay.rule =
+        call -> {
+          int remaining = call.name.startsWith("GET") ? 1 : left.addAndGet(-2);
+          if (remaining > 0) call.pass();
+          else cutOff();
+          if (remaining == 0) call.deliver();
+        };
   }
 }

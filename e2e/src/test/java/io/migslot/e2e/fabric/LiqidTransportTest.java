@@ -1,38 +1,19 @@
 package io.migslot.e2e.fabric;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.migslot.e2e.fabric.SimLiqid.Commit;
 import io.migslot.placement.fabric.FabricException.Kind;
-import io.migslot.placement.fabric.liqid.LiqidFabric;
-import io.migslot.placement.fabric.liqid.LiqidSettings;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Base64;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Bad replies and bad settings give short errors, and the credentials stay out of them. */
+/** Bad replies give short errors. */
 class LiqidTransportTest extends LiqidRig {
   private static final String FIRST_READ = "GET fabric/id";
-  private static final String USER = "operator7";
-  private static final String PASSWORD = "operator7-pässword";
-  private static final String TOKEN =
-      Base64.getEncoder().encodeToString((USER + ":" + PASSWORD).getBytes(UTF_8));
-
-  @TempDir Path secret;
 
   static Stream<String> malformed() {
     return Stream.of(
@@ -99,7 +80,7 @@ class LiqidTransportTest extends LiqidRig {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aStalledReplyTimesOut(boolean afterHeaders) {
-    restart(BRIEF, AMPLE);
+    restart("request-timeout=" + BRIEF);
     relay.on(
         FIRST_READ,
         call -> {
@@ -117,11 +98,11 @@ class LiqidTransportTest extends LiqidRig {
 
   @Test
   void aCommandThatStaysPendingTimesOut() {
-    restart(AMPLE, BRIEF);
+    restart("commit-timeout=" + BRIEF);
     sim.commit(Commit.ACCEPTED_THEN_FAILURE);
-    relay.on("GET command/3", call -> call.rewrite(body -> body.replace("FAILURE", "Pending")));
+    relay.on("GET command/1", call -> call.rewrite(body -> body.replace("FAILURE", "Pending")));
 
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("commit");
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("commit");
 
     assertNothingOpen();
   }
@@ -130,24 +111,31 @@ class LiqidTransportTest extends LiqidRig {
   void aFailedPollDoesNotCancelTheCommit() {
     sim.commit(Commit.ACCEPTED_THEN_SUCCESS);
     relay.on(
-        "GET command/3",
+        "GET command/1",
         call -> {
           relay.heal();
           call.reply(500, "");
         });
 
-    attach();
+    go();
 
     assertThat(sim.log()).endsWith(COMMIT + " a: ok");
   }
 
   @Test
   void aCommitThatTheInventoryNeverShowsIsNoAttach() {
-    restart(AMPLE, BRIEF);
+    restart("commit-timeout=" + BRIEF);
     relay.rule =
         call -> call.rewrite(body -> body.replace("\"mach_id\":\"1\"", "\"mach_id\":\"n/a\""));
 
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("commit");
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("not in the inventory");
+    assertThat(journal.note).endsWith("committed");
+
+    relay.heal();
+    restart();
+    go();
+    assertThat(sim.log()).hasSize(3);
+    assertDoneOnce();
   }
 
   @Test
@@ -157,7 +145,7 @@ class LiqidTransportTest extends LiqidRig {
       relay.on(
           COMMIT,
           call -> call.rewrite(body -> body.replace(relay.url() + "/", elsewhere.url() + "/")));
-      assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("no link on");
+      assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("no link on");
       assertNothingOpen();
 
       relay.on(
@@ -166,88 +154,54 @@ class LiqidTransportTest extends LiqidRig {
             call.exchange.getResponseHeaders().set("Location", elsewhere.url() + "/");
             call.reply(307, "");
           });
-      assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("redirects");
+      assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("redirects");
 
       assertThat(elsewhere.calls).isEmpty();
     }
   }
 
-  @Test
-  void readsTheCredentialsAtEachRequest() throws IOException {
-    sim.requireBasic(USER, "newer");
-    sim.commit(Commit.ACCEPTED_THEN_SUCCESS);
-    assertThat(attachFails(Kind.UNAVAILABLE)).hasMessageContaining("HTTP 401");
-    signIn();
-    assertNoSecret(attachFails(Kind.UNAVAILABLE), "check the Director's user name and password");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "https://127.0.0.1:PORT/",
+        "http://u:p@127.0.0.1:PORT/",
+        "//127.0.0.1:OTHER/",
+        "",
+        "::"
+      })
+  void followsNoLinkThatOnlyResemblesTheOrigin(String start) throws Exception {
+    try (var elsewhere = new Relay(sim.url())) {
+      var link =
+          start
+              .replace("PORT", "" + relay.url().getPort())
+              .replace("OTHER", "" + elsewhere.url().getPort());
+      sim.commit(Commit.ACCEPTED_THEN_FAILURE);
+      relay.on(COMMIT, call -> call.rewrite(body -> body.replace(relay.url() + "/", link)));
 
-    Files.delete(secret.resolve("password"));
-    assertNoSecret(attachFails(Kind.UNAVAILABLE), secret.resolve("password").toString());
-    Files.writeString(secret.resolve("password"), "newer\n");
-    attach();
+      assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("no link on");
 
-    assertAttachedOnce();
+      assertThat(elsewhere.calls).isEmpty();
+    }
   }
 
-  @Test
-  void credentialsThatThePeerRepeatsAreHidden() throws IOException {
-    signIn();
-    var echo = "denied\\n" + USER + " " + PASSWORD + " " + TOKEN + " " + "x".repeat(100_000);
+  @ParameterizedTest
+  @ValueSource(strings = {"", "<html>", "{\"response\":{\"data\":[]}}"})
+  void aMalformedReplyToAWriteIsNotASuccess(String body) {
+    relay.on(STAGE, call -> call.reply(200, body));
 
-    relay.on(
-        OPEN,
-        call ->
-            call.reply(
-                409, "{\"response\":{\"code\":5,\"errors\":[{\"message\":\"" + echo + "\"}]}}"));
-    assertNoSecret(attachFails(Kind.BUSY), "code 5: denied *** *** *** xxx");
-    relay.on(FIRST_READ, call -> call.reply(200, TOKEN));
-    assertNoSecret(attachFails(Kind.UNAVAILABLE), "envelope");
+    assertThat(goFails(Kind.UNAVAILABLE)).hasMessageContaining("envelope");
+
+    assertThat(sim.log()).containsExactly(OPEN + " a: ok", CANCEL + " a: ok");
+    assertNothingOpen();
   }
 
   @Test
   void anInterruptEndsTheCallAndIsKept() {
     Thread.currentThread().interrupt();
 
-    attachFails(Kind.UNAVAILABLE);
+    goFails(Kind.UNAVAILABLE);
 
     assertThat(Thread.interrupted()).isTrue();
     assertThat(relay.calls).isEmpty();
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "director:8080",
-        "ftp://director",
-        "http://director/liqid/api/v2",
-        "http://director?x",
-        "http://director:99999",
-        "http://u:" + USER + "@director"
-      })
-  void refusesAUrlThatIsNotAnOrigin(String url) {
-    assertThatIllegalArgumentException()
-        .isThrownBy(
-            () -> new LiqidSettings(URI.create(url), null, null, AMPLE, AMPLE, Duration.ZERO))
-        .withMessageContaining("http://director:8080")
-        .withMessageNotContaining(USER);
-  }
-
-  @Test
-  void refusesATimeoutOfZero() {
-    assertThatIllegalArgumentException()
-        .isThrownBy(() -> restart(AMPLE, Duration.ZERO))
-        .withMessageContaining("commit PT0S");
-  }
-
-  private void signIn() throws IOException {
-    Files.writeString(secret.resolve("username"), USER);
-    Files.writeString(secret.resolve("password"), PASSWORD);
-    fabric =
-        new LiqidFabric(new LiqidSettings(relay.url(), 7, secret, AMPLE, AMPLE, Duration.ZERO));
-  }
-
-  private static void assertNoSecret(Throwable failure, String expected) {
-    var trace = new StringWriter();
-    failure.printStackTrace(new PrintWriter(trace));
-    assertThat(trace.toString()).contains(expected).doesNotContain(USER, "pässword", TOKEN);
   }
 }

@@ -51,6 +51,10 @@ final class Relay implements AutoCloseable {
           response.statusCode(), change.apply(response.body().replace(target + "/", url() + "/")));
     }
 
+    String header(String header) {
+      return exchange.getRequestHeaders().getFirst(header);
+    }
+
     void deliver() throws Exception {
       http.send(request(), BodyHandlers.discarding());
     }
@@ -70,8 +74,8 @@ final class Relay implements AutoCloseable {
       var request =
           HttpRequest.newBuilder(target.resolve(exchange.getRequestURI()))
               .method(exchange.getRequestMethod(), BodyPublishers.ofString(body));
-      for (var header : List.of("Authorization", "Content-Type")) {
-        var value = exchange.getRequestHeaders().getFirst(header);
+      for (var header : List.of("Authorization", "X-API-Key", "Content-Type")) {
+        var value = header(header);
         if (value != null) request.header(header, value);
       }
       return request.build();

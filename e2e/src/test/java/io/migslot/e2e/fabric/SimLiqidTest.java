@@ -137,6 +137,34 @@ class SimLiqidTest {
   }
 
   @Test
+  void noticesTheSameOfAPoolEditWhichKeepsNoMachineEditOut() throws Exception {
+    sim.openAdministratorPoolEdit();
+    assertThat(post("pool/edit", POOL)).isEqualTo(409);
+    change("POST", 0);
+    assertThat(plugged).hasSize(1);
+    assertThat(sim.administratorEditCancelled()).isFalse();
+
+    assertThat(post("pool/cancel", POOL)).isEqualTo(200);
+    assertThat(sim.administratorEditCancelled()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSlowCommitCannotBeCancelledAndEndsWithItsGate(boolean released) throws Exception {
+    sim.commit(SimLiqid.Commit.ACCEPTED_THEN_SUCCESS);
+    var commit = sim.slowCommit();
+    change("POST", 0);
+
+    assertThat(post("fabric/edit/cancel", a)).isEqualTo(409);
+    assertThat(plugged).isEmpty();
+    if (released) commit.release();
+    else commit.drop();
+
+    assertThat(plugged).hasSize(released ? 1 : 0);
+    assertThat(sim.editOpen()).isEqualTo(!released);
+  }
+
+  @Test
   void clearingKeepsOnlyTheMachines() throws Exception {
     change("POST", 0);
     sim.openAdministratorEdit("a");
