@@ -52,8 +52,8 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch]}
   - {apiGroups: [""], resources: [pods/binding, events], verbs: [create]}
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
-  - {apiGroups: [migslot.io], resources: [gpus], verbs: [get, list, watch, update]}
-  - {apiGroups: [migslot.io], resources: [gpuattachments], verbs: [get, list, watch, create]}
+  - {apiGroups: [migslot.io], resources: [gpus], verbs: [get, list, watch, update, delete]}
+  - {apiGroups: [migslot.io], resources: [gpuattachments], verbs: [get, list, watch, create, update, delete]}
   - {apiGroups: [migslot.io], resources: [gpuattachments/status], verbs: [update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

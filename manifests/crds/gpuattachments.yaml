@@ -20,7 +20,7 @@ spec:
       name: "Product"
       priority: 0
       type: "string"
-    - jsonPath: ".status.gpu"
+    - jsonPath: ".status.link.gpu"
       name: "GPU"
       priority: 0
       type: "string"
@@ -36,6 +36,10 @@ spec:
       name: "Reason"
       priority: 0
       type: "string"
+    - jsonPath: ".status.since"
+      name: "Since"
+      priority: 0
+      type: "date"
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
@@ -49,6 +53,11 @@ spec:
                 description: "The node's name in the fabric."
                 type: "string"
               node:
+                description: "Absent while the device is free."
+                type: "string"
+              pool:
+                description: "The shared pool that it is borrowed from, and goes back\
+                  \ to."
                 type: "string"
               product:
                 type: "string"
@@ -56,8 +65,6 @@ spec:
                 type: "string"
             required:
             - "device"
-            - "machine"
-            - "node"
             - "product"
             type: "object"
           status:
@@ -67,12 +74,25 @@ spec:
                 items:
                   type: "string"
                 type: "array"
-              editOpen:
-                description: "Whether an edit of ours may be open on the fabric."
-                type: "boolean"
-              gpu:
-                description: "The name of the Gpu that the device became."
+              edit:
+                description: "The edit of ours that may be open on the fabric."
                 type: "string"
+              link:
+                properties:
+                  evidence:
+                    description: "A `Guess` is served, and never detached."
+                    enum:
+                    - "Arrival"
+                    - "Guess"
+                    - "Serial"
+                    type: "string"
+                  gpu:
+                    description: "The name of the Gpu."
+                    type: "string"
+                required:
+                - "evidence"
+                - "gpu"
+                type: "object"
               message:
                 type: "string"
               phase:
@@ -80,7 +100,11 @@ spec:
                 - "Attached"
                 - "Attaching"
                 - "Connected"
+                - "Detaching"
+                - "Draining"
                 - "Failed"
+                - "Free"
+                - "Idle"
                 - "Pending"
                 type: "string"
               reason:
@@ -91,7 +115,6 @@ spec:
                 type: "string"
             required:
             - "earlierGpus"
-            - "editOpen"
             - "phase"
             type: "object"
         type: "object"

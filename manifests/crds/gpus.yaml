@@ -16,6 +16,10 @@ spec:
       name: "Node"
       priority: 0
       type: "string"
+    - jsonPath: ".status.bus.presence"
+      name: "Presence"
+      priority: 1
+      type: "string"
     - jsonPath: ".status.fault.message"
       name: "Cause"
       priority: 1
@@ -50,6 +54,11 @@ spec:
         properties:
           spec:
             properties:
+              draining:
+                default: false
+                description: "Set by placement: take this empty GPU off its host,\
+                  \ for a detach."
+                type: "boolean"
               node:
                 description: "The node that the GPU is in."
                 type: "string"
@@ -120,6 +129,25 @@ spec:
             type: "object"
           status:
             properties:
+              bus:
+                properties:
+                  address:
+                    description: "The PCI address at which it was last seen."
+                    type: "string"
+                  presence:
+                    enum:
+                    - "Missing"
+                    - "Present"
+                    - "Removed"
+                    - "Removing"
+                    type: "string"
+                  refusal:
+                    description: "Why it could not be drained."
+                    type: "string"
+                required:
+                - "address"
+                - "presence"
+                type: "object"
               fault:
                 description: "While set, the GPU takes no new pod."
                 properties:
@@ -233,6 +261,7 @@ spec:
                 - "largestFit"
                 type: "object"
             required:
+            - "bus"
             - "instances"
             - "migMode"
             - "model"

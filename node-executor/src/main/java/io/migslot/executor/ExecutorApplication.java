@@ -67,11 +67,12 @@ public final class ExecutorApplication {
     var node =
         new LocalNode(
             settings.node(),
-            new NvmlDriver(Path.of(settings.driverRoot())),
+            new NvmlDriver(Path.of(settings.driverRoot()), Path.of(settings.sysfs())),
             Path.of(settings.kubeletRoot()),
             kubelet,
             plugin.offers(),
             settings.rescan(),
+            settings.pciRescanAfter(),
             InstantSource.system(),
             meters);
     return new NodeGpus(client, node, plugin, settings.namespace());

@@ -3,6 +3,7 @@ package io.migslot.executor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -12,6 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param namespace where its Lease lives
  * @param pluginDir does not follow the kubelet's {@code --root-dir}, so it is a setting of its own
  * @param rescan how often an idle executor looks at the driver
+ * @param pciRescanAfter how long to wait for an attached GPU before one PCI rescan; null for none
  * @param admissionTimeout the longest that one call may hold up the kubelet's admission of pods
  */
 @ConfigurationProperties("migslot")
@@ -21,7 +23,9 @@ record ExecutorSettings(
     @DefaultValue("/") String driverRoot,
     @DefaultValue("/var/lib/kubelet") String kubeletRoot,
     @DefaultValue("/var/lib/kubelet/device-plugins") String pluginDir,
+    @DefaultValue("/sys") String sysfs,
     @DefaultValue("30s") Duration rescan,
+    @Nullable Duration pciRescanAfter,
     @DefaultValue("10s") Duration admissionTimeout) {
   ExecutorSettings {
     if (node.isBlank()) {
@@ -30,6 +34,10 @@ record ExecutorSettings(
     if (!rescan.isPositive() || !admissionTimeout.isPositive()) {
       throw new IllegalArgumentException(
           "migslot.rescan and migslot.admission-timeout must be positive, such as 30s");
+    }
+    if (pciRescanAfter != null && pciRescanAfter.isNegative()) {
+      throw new IllegalArgumentException(
+          "migslot.pci-rescan-after must not be negative; write it like 20s, or leave it out");
     }
     if (!Files.isDirectory(Path.of(kubeletRoot, "pod-resources"))) {
       throw new IllegalArgumentException(

@@ -8,10 +8,7 @@ import io.migslot.core.control.Signal;
 import io.migslot.placement.extender.Binder;
 import io.migslot.placement.extender.NodeFilter;
 import io.migslot.placement.extender.Retrier;
-import io.migslot.placement.fabric.Fabric;
-import io.migslot.placement.fabric.FabricLoops;
-import io.migslot.placement.fabric.FabricModels;
-import io.migslot.placement.fabric.FabricTiming;
+import io.migslot.placement.fabric.Attachments;
 import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.ledger.Ledger;
 import io.migslot.placement.ledger.Releaser;
@@ -20,11 +17,9 @@ import io.migslot.placement.report.PodEvents;
 import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.Placer;
-import java.nio.file.Path;
 import java.time.InstantSource;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 
@@ -46,12 +41,6 @@ public final class PlacementApplication {
   @Bean(initMethod = "start")
   ClusterState cluster(KubernetesClient client, PlacementSettings settings) {
     return new ClusterState(client, settings.namespace(), clock);
-  }
-
-  @Bean
-  Stock stock(PlacementSettings settings) {
-    var file = settings.fabric().catalogue();
-    return new Stock(file == null ? FabricModels.BUILT_IN : FabricModels.extendedBy(Path.of(file)));
   }
 
   @Bean
@@ -90,11 +79,11 @@ public final class PlacementApplication {
       ClusterState cluster,
       Placer placer,
       Ledger ledger,
-      Stock stock,
+      Attachments attachments,
       Reporter reporter,
       PlacementSettings settings) {
     return new Binder(
-        new Binder.Parts(client, cluster, placer, ledger, stock, reporter, clock),
+        new Binder.Parts(client, cluster, placer, ledger, attachments, reporter, clock),
         settings.bindTimeout());
   }
 
@@ -117,18 +106,5 @@ public final class PlacementApplication {
   @Bean
   Loop capacityLoop(Placer placer, MeterRegistry meters) {
     return Loop.start("capacity", new Signal(), new CapacityGauges(placer, meters)::pass);
-  }
-
-  @Bean
-  @ConditionalOnProperty("migslot.fabric.liqid.url")
-  FabricLoops liqid(
-      Fabric fabric,
-      KubernetesClient client,
-      ClusterState cluster,
-      Stock stock,
-      MeterRegistry meters,
-      PlacementSettings settings) {
-    var timing = new FabricTiming(settings.fabric().poll(), settings.fabric().arrivalTimeout());
-    return new FabricLoops(fabric, stock, client, cluster, timing, clock, meters);
   }
 }

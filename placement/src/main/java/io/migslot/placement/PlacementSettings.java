@@ -1,7 +1,9 @@
 package io.migslot.placement;
 
-import java.net.URI;
+import io.migslot.placement.fabric.FabricTiming;
+import io.migslot.placement.fabric.PoolPolicy;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -24,21 +26,26 @@ record PlacementSettings(
   record Fabric(
       @DefaultValue("10s") Duration poll,
       @DefaultValue("5m") Duration arrivalTimeout,
+      @DefaultValue("2m") Duration drainTimeout,
       @Nullable String catalogue,
-      @DefaultValue Liqid liqid) {
+      @Nullable Integer maxGpusPerNode,
+      @DefaultValue List<String> allowedModels,
+      @DefaultValue("10m") Duration coolDown,
+      @DefaultValue("0") int spareGpus) {
     Fabric {
       positive("migslot.fabric.poll", poll);
       positive("migslot.fabric.arrival-timeout", arrivalTimeout);
+      positive("migslot.fabric.drain-timeout", drainTimeout);
+    }
+
+    FabricTiming timing() {
+      return new FabricTiming(poll, arrivalTimeout, drainTimeout);
+    }
+
+    PoolPolicy policy() {
+      return new PoolPolicy(maxGpusPerNode, allowedModels, coolDown, spareGpus);
     }
   }
-
-  record Liqid(
-      @Nullable URI url,
-      @Nullable Integer fabricId,
-      @Nullable String credentialsDir,
-      @DefaultValue("60s") Duration requestTimeout,
-      @DefaultValue("5m") Duration commitTimeout,
-      @DefaultValue("0s") Duration stepPause) {}
 
   private static void positive(String setting, Duration value) {
     if (!value.isPositive())

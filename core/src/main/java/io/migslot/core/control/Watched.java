@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -18,6 +19,7 @@ public final class Watched<T extends HasMetadata> implements AutoCloseable {
 
   private final SharedIndexInformer<T> informer;
   private final Map<String, T> written = new ConcurrentHashMap<>();
+  private final Set<String> deleted = ConcurrentHashMap.newKeySet();
   private final Consumer<T> onChange;
   private volatile boolean closed;
 
@@ -44,6 +46,7 @@ public final class Watched<T extends HasMetadata> implements AutoCloseable {
           @Override
           public void onDelete(T object, boolean missed) {
             written.remove(object.getMetadata().getUid());
+            deleted.remove(object.getMetadata().getUid());
             onChange.accept(object);
           }
         });
@@ -61,11 +64,13 @@ public final class Watched<T extends HasMetadata> implements AutoCloseable {
   }
 
   public List<T> list() {
-    return informer.getStore().list().stream().map(this::newest).toList();
+    return informer.getStore().list().stream().filter(this::exists).map(this::newest).toList();
   }
 
   public Optional<T> get(String name) {
-    return Optional.ofNullable(informer.getStore().getByKey(name)).map(this::newest);
+    return Optional.ofNullable(informer.getStore().getByKey(name))
+        .filter(this::exists)
+        .map(this::newest);
   }
 
   public Optional<T> get(String namespace, String name) {
@@ -77,6 +82,19 @@ public final class Watched<T extends HasMetadata> implements AutoCloseable {
     written.merge(object.getMetadata().getUid(), object, Watched::later);
     onChange.accept(object);
     return object;
+  }
+
+  /** Hides an object that this process has deleted until the watch has caught up with that. */
+  public void deleted(T object) {
+    var uid = object.getMetadata().getUid();
+    deleted.add(uid);
+    var watched = informer.getStore().get(object);
+    if (watched == null || !watched.getMetadata().getUid().equals(uid)) deleted.remove(uid);
+    onChange.accept(object);
+  }
+
+  private boolean exists(T watched) {
+    return deleted.isEmpty() || !deleted.contains(watched.getMetadata().getUid());
   }
 
   private T newest(T watched) {

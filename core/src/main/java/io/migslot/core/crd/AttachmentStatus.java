@@ -4,25 +4,27 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
+import io.migslot.core.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** How far an attach has come. */
+/** Where a fabric device is in its life. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record AttachmentStatus(
     @Required Phase phase,
     @JsonPropertyDescription("When the phase began.") @Nullable Instant since,
-    @Required @JsonPropertyDescription("Whether an edit of ours may be open on the fabric.")
-        boolean editOpen,
+    @JsonPropertyDescription("The edit of ours that may be open on the fabric.")
+        @Nullable String edit,
     @Required @JsonPropertyDescription("The node's GPUs before this one.") List<String> earlierGpus,
-    @JsonPropertyDescription("The name of the Gpu that the device became.") @Nullable String gpu,
+    @Nullable Link link,
     @Nullable String reason,
     @Nullable String message) {
-  static final AttachmentStatus PENDING =
-      new AttachmentStatus(Phase.PENDING, null, false, List.of(), null, null, null);
-
   public enum Phase {
+    @JsonProperty("Free")
+    FREE,
     @JsonProperty("Pending")
     PENDING,
     @JsonProperty("Attaching")
@@ -32,6 +34,14 @@ public record AttachmentStatus(
     CONNECTED,
     @JsonProperty("Attached")
     ATTACHED,
+    /** Attached and empty. The cool-down runs from the start of this phase. */
+    @JsonProperty("Idle")
+    IDLE,
+    @JsonProperty("Draining")
+    DRAINING,
+    /** The host has let go of the GPU; the fabric has not yet. */
+    @JsonProperty("Detaching")
+    DETACHING,
     /** The device is set aside until an administrator deletes the object. */
     @JsonProperty("Failed")
     FAILED;
@@ -41,32 +51,76 @@ public record AttachmentStatus(
       return this == ATTACHING || this == CONNECTED;
     }
 
-    public boolean underWay() {
-      return this != ATTACHED && this != FAILED;
+    public boolean arriving() {
+      return this == PENDING || started();
     }
+
+    public boolean serving() {
+      return this == ATTACHED || this == IDLE;
+    }
+
+    public boolean leaving() {
+      return this == DRAINING || this == DETACHING;
+    }
+
+    /** As the API spells it. */
+    public String code() {
+      return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Which GPU the device became. No fabric knows its UUID, so that is worked out. */
+  public record Link(
+      @Required @JsonPropertyDescription("The name of the Gpu.") String gpu,
+      @Required @JsonPropertyDescription("A `Guess` is served, and never detached.")
+          Evidence evidence) {}
+
+  public enum Evidence {
+    @JsonProperty("Serial")
+    SERIAL,
+    /** It was the node's one new GPU, and nothing speaks against it. */
+    @JsonProperty("Arrival")
+    ARRIVAL,
+    @JsonProperty("Guess")
+    GUESS
   }
 
   public AttachmentStatus {
     earlierGpus = List.copyOf(earlierGpus);
   }
 
+  static AttachmentStatus of(Phase phase) {
+    return new AttachmentStatus(phase, null, null, List.of(), null, null, null);
+  }
+
   public static AttachmentStatus attaching(List<String> earlierGpus, Instant now) {
-    return new AttachmentStatus(Phase.ATTACHING, now, false, earlierGpus, null, null, null);
+    return new AttachmentStatus(Phase.ATTACHING, now, null, earlierGpus, null, null, null);
   }
 
-  public AttachmentStatus entering(Phase next, Instant now) {
-    return new AttachmentStatus(next, now, editOpen, earlierGpus, gpu, null, null);
+  /** With no reason. Its time is kept if it is in that phase already. */
+  public AttachmentStatus in(Phase next, Instant now) {
+    return new AttachmentStatus(
+        next, next == phase && since != null ? since : now, edit, earlierGpus, link, null, null);
   }
 
-  public AttachmentStatus withEditOpen(boolean open) {
-    return new AttachmentStatus(phase, since, open, earlierGpus, gpu, reason, message);
+  public AttachmentStatus withEdit(@Nullable String note) {
+    return new AttachmentStatus(phase, since, note, earlierGpus, link, reason, message);
   }
 
-  public AttachmentStatus withGpu(String name) {
-    return new AttachmentStatus(phase, since, editOpen, earlierGpus, name, reason, message);
+  public AttachmentStatus withLink(Link found) {
+    return new AttachmentStatus(phase, since, edit, earlierGpus, found, reason, message);
   }
 
-  public AttachmentStatus withProblem(String code, String text) {
-    return new AttachmentStatus(phase, since, editOpen, earlierGpus, gpu, code, text);
+  public AttachmentStatus because(AttachmentReason why, String text) {
+    return new AttachmentStatus(
+        phase, since, edit, earlierGpus, link, why.code(), Text.line(text, 600));
+  }
+
+  public boolean gives(AttachmentReason why) {
+    return why.code().equals(reason);
+  }
+
+  public boolean lasted(Duration time, Instant now) {
+    return since != null && !now.isBefore(since.plus(time));
   }
 }

@@ -24,13 +24,14 @@ import java.util.Optional;
 @AdditionalPrinterColumn(name = "Held", jsonPath = ".status.summary.held")
 @AdditionalPrinterColumn(name = "Largest-Fit", jsonPath = ".status.summary.largestFit")
 @AdditionalPrinterColumn(name = "Fault", jsonPath = ".status.fault.reason")
+@AdditionalPrinterColumn(name = "Presence", jsonPath = ".status.bus.presence", priority = 1)
 @AdditionalPrinterColumn(name = "Instances", jsonPath = ".status.summary.instances", priority = 1)
 @AdditionalPrinterColumn(name = "Cause", jsonPath = ".status.fault.message", priority = 1)
 public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
   public static Gpu of(String uuid, String node) {
     var gpu = new Gpu();
     gpu.setMetadata(new ObjectMetaBuilder().withName(nameOf(uuid)).build());
-    gpu.setSpec(new GpuSpec(node, false, List.of()));
+    gpu.setSpec(new GpuSpec(node, false, false, List.of()));
     return gpu;
   }
 
@@ -58,6 +59,14 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
         .filter(
             status -> Objects.equals(status.observedGeneration(), getMetadata().getGeneration()))
         .isPresent();
+  }
+
+  /** Whether no pod holds any of it, and the executor has seen nothing foreign on it. */
+  public boolean vacant() {
+    return getSpec().slots().stream().allMatch(slot -> slot.holder() == null)
+        && reported()
+            .filter(status -> status.instances().stream().allMatch(each -> each.slot() != null))
+            .isPresent();
   }
 
   public Optional<GpuStatus.Instance> instance(Slot slot) {
@@ -92,11 +101,20 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
 
   /** A copy to write back. It keeps the resource version, so the write is a compare-and-swap. */
   public Gpu withSlots(List<Slot> slots) {
-    return copy(new GpuSpec(getSpec().node(), getSpec().unschedulable(), slots), getStatus());
+    return edited(getSpec().draining(), slots);
+  }
+
+  public Gpu withDraining(boolean draining) {
+    return edited(draining, getSpec().slots());
   }
 
   public Gpu withStatus(GpuStatus status) {
     return copy(getSpec(), status);
+  }
+
+  private Gpu edited(boolean draining, List<Slot> slots) {
+    return copy(
+        new GpuSpec(getSpec().node(), getSpec().unschedulable(), draining, slots), getStatus());
   }
 
   private Gpu copy(GpuSpec spec, GpuStatus status) {

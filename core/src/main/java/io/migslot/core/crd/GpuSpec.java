@@ -11,6 +11,10 @@ public record GpuSpec(
     @Default("false")
         @JsonPropertyDescription("Set by an administrator: place no new pod on this GPU.")
         boolean unschedulable,
+    @Default("false")
+        @JsonPropertyDescription(
+            "Set by placement: take this empty GPU off its host, for a detach.")
+        boolean draining,
     @Default("[]") @JsonPropertyDescription("Written by placement, apart from `keep`.")
         List<Slot> slots) {
   public GpuSpec {

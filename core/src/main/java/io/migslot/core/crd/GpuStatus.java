@@ -17,6 +17,7 @@ public record GpuStatus(
     @Required long observedGeneration,
     @Required @JsonPropertyDescription("Read from the driver.") GpuModel model,
     @Nullable String serial,
+    @Required Bus bus,
     @Required MigMode migMode,
     @Required List<Instance> instances,
     @Required @JsonPropertyDescription("The bookings whose pods are done with their devices.")
@@ -35,6 +36,10 @@ public record GpuStatus(
         Catalogue.byPciDeviceId(model.pciDeviceId()).map(GpuModel::profiles).orElse(List.of());
     return new GpuModel(
         model.product(), model.family(), model.pciDeviceId(), model.memoryMiB(), known);
+  }
+
+  public boolean troubled() {
+    return fault != null || migMode == MigMode.PENDING;
   }
 
   public enum MigMode {

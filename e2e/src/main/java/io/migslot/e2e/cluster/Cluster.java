@@ -1,5 +1,8 @@
 package io.migslot.e2e.cluster;
 
+import io.migslot.e2e.fabric.Card;
+import io.migslot.e2e.fabric.redfish.SimRedfish;
+
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -86,9 +89,17 @@ public final class Cluster implements AutoCloseable {
     return hardware.driver(node(node).name());
   }
 
-  public SimLiqid fabric() {
-    return hardware.fabric();
-  }
+  public SimLiqid liqid() { return hardware.liqid(); }
+
+public SimRedfish redfish() { return hardware.redfish(); }
+
+public HostPorts ports() { return hardware.ports(); }
+
+/** The cards that the fleet's pool began with. */
+public List<Card> pool() { return hardware.pool(); }
+
+/** Changes it on the fabrics and in placement's Secret, and returns the new one. */
+public String changeFabricPassword() { return hardware.changePassword(); }
 
   /** What that node sees as {@code /var/lib/kubelet}, by a path short enough for its sockets. */
   public Path kubeletRoot(String node) {
@@ -97,10 +108,10 @@ public final class Cluster implements AutoCloseable {
 
   /**
    * Swaps in that fleet's GPUs, with fresh UUIDs, and clears the simulators' logs and switches. The
-   * node names must be the same. Leaves the Gpu objects to the caller, and does not wait.
+   * node names must be the same. Leaves the Gpu objects to the caller, and does not wait. Placement gets the fleet's back end and policy when it next starts.
    */
   public void refit(Fleet fleet) {
-    hardware.refit(fleet);
+    hardware.refit(fleet); services.writeFabricSettings();
     describeNodes();
   }
 
@@ -239,7 +250,7 @@ public final class Cluster implements AutoCloseable {
       controlPlane.describe(
           node.name(),
           Map.of(Names.MANAGED, "true"),
-          node.fabric() ? Map.of("kubint.liqid.com/machine-name", node.name()) : Map.of());
+          node.fabric() ? Map.of(hardware.annotation(), node.name()) : Map.of());
     }
   }
 

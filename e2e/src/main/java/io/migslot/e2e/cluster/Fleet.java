@@ -1,5 +1,7 @@
 package io.migslot.e2e.cluster;
 
+import java.util.Map;
+
 import io.migslot.e2e.driver.SimDriver;
 import java.util.HashSet;
 import java.util.List;
@@ -9,8 +11,12 @@ import java.util.regex.Pattern;
  * The simulated hardware. GPUs are named by {@link SimDriver}'s model keys, and start with MIG off.
  *
  * @param pool the fabric's spare GPUs
+ * @param policy placement's settings under {@code migslot.fabric}
  */
-public record Fleet(List<Node> nodes, List<String> pool) {
+public record Fleet(List<Node> nodes, List<String> pool, Backend backend, Map<String, String> policy) {
+/** The simulated fabric that placement is connected to. */
+public enum Backend { LIQID, REDFISH, NONE }
+
   public static final String A100 = "A100-PCIE-40GB";
   public static final String H100 = "H100-SXM5-80GB";
 
@@ -41,7 +47,7 @@ public record Fleet(List<Node> nodes, List<String> pool) {
 
   public Fleet {
     nodes = List.copyOf(nodes);
-    pool = knownModels(pool);
+    pool = knownModels(pool); policy = Map.copyOf(policy);
     if (nodes.isEmpty() || nodes.size() > MAX_NODES) {
       throw new IllegalArgumentException(
           "a fleet needs 1 to " + MAX_NODES + " nodes, and this has " + nodes.size());
@@ -54,7 +60,13 @@ public record Fleet(List<Node> nodes, List<String> pool) {
     }
   }
 
-  public List<String> nodeNames() {
+  public Fleet(List<Node> nodes, List<String> pool) { this(nodes, pool, Backend.LIQID, Map.of()); }
+
+public Fleet on(Backend other) { return new Fleet(nodes, pool, other, policy); }
+
+public Fleet with(Map<String, String> settings) { return new Fleet(nodes, pool, backend, settings); }
+
+public List<String> nodeNames() {
     return nodes.stream().map(Node::name).toList();
   }
 

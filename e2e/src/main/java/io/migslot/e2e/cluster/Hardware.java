@@ -1,106 +1,108 @@
 package io.migslot.e2e.cluster;
 
-import io.migslot.e2e.driver.SimDriver;
-import io.migslot.e2e.fabric.Card;
-import io.migslot.e2e.fabric.Hosts;
-import io.migslot.e2e.fabric.SimLiqid;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.TreeMap;
+import java.util.Locale;
+import io.migslot.e2e.fabric.SimLiqid;
+import java.util.HashSet;
+import io.migslot.e2e.driver.SimDriver;
+import java.util.List;
 import java.util.UUID;
+import io.migslot.e2e.fabric.Card;
+import java.util.Set;
+import io.migslot.e2e.fabric.SimFabric;
 
-/** A simulated driver for each node, and the simulated fabric that plugs GPUs into them. */
+import io.migslot.e2e.fabric.redfish.SimRedfish;
+
+/** A simulated driver for each node, and the simulated fabrics that plug GPUs into them. */
 final class Hardware implements AutoCloseable {
+  private final Workspace workspace;
   private final Path driverRoot;
-  private final Path fabricCredentials;
   private final Map<String, SimDriver> drivers = new HashMap<>();
   private final Set<String> machines = new HashSet<>();
-  private final SimLiqid fabric;
+  private final HostPorts ports = new HostPorts(this::driver);
+  private final SimLiqid liqid = SimLiqid.start(0, ports);
+  private final SimRedfish redfish = SimRedfish.start(0, ports);
+  private final List<SimFabric> fabrics = List.of(liqid, redfish);
   private volatile Fleet fleet;
+  private volatile List<Card> pool = List.of();
   private long lastSerial = 1_320_000_000_000L;
 
   Hardware(Workspace workspace, Fleet fleet) {
+    this.workspace = workspace;
     this.fleet = fleet;
     driverRoot = workspace.inCheckout("e2e/target/driver");
     for (var node : fleet.nodeNames()) {
       drivers.put(node, new SimDriver(driverRoot, workspace.directory("drivers/" + node)));
     }
-    var password = UUID.randomUUID().toString();
-    workspace.write("liqid/username", "migslot");
-    fabricCredentials = workspace.write("liqid/password", password).resolveSibling("");
-    fabric =
-        SimLiqid.start(
-            0,
-            new Hosts() {
-              @Override
-              public void plug(String machine, Card card) {
-                driver(machine).plug(card.modelKey(), card.uuid(), card.serial());
-              }
-
-              @Override
-              public void unplug(String machine, Card card) {
-                driver(machine).unplug(card.uuid());
-              }
-            });
-    fabric.requireBasic("migslot", password);
+    workspace.write("fabric/username", "fabric-user");
+    changePassword();
     refit(fleet);
   }
 
-  Fleet fleet() {
-    return fleet;
-  }
+  Fleet fleet() { return fleet; }
 
-  Path driverRoot() {
-    return driverRoot;
-  }
+  Path driverRoot() { return driverRoot; }
 
-  SimDriver driver(String node) {
-    return Objects.requireNonNull(drivers.get(node), node);
-  }
+  SimDriver driver(String node) { return Objects.requireNonNull(drivers.get(node), node); }
 
   /** Its machines have their nodes' names. */
-  SimLiqid fabric() {
-    return fabric;
+  SimLiqid liqid() { return liqid; }
+
+  SimRedfish redfish() { return redfish; }
+
+  HostPorts ports() { return ports; }
+
+  List<Card> pool() { return pool; }
+
+  /** On the fabrics, and then in placement's Secret. Returns the new one. */
+  String changePassword() {
+    var password = UUID.randomUUID().toString();
+    fabrics.forEach(fabric -> fabric.requireBasic("fabric-user", password));
+    workspace.write("fabric/password", password);
+    return password;
   }
 
-  Path fabricCredentials() {
-    return fabricCredentials;
+  /** What placement needs under {@code migslot.fabric} for this fleet. */
+  Map<String, String> settings() {
+    var settings = new TreeMap<>(fleet.policy());
+    if (fleet.backend() == Fleet.Backend.NONE) return settings;
+    var name = fleet.backend().name().toLowerCase(Locale.ROOT);
+    settings.put(name + ".url", fabric().url().toString());
+    settings.put(name + ".credentials-dir", workspace.directory("fabric").toString());
+    return settings;
+  }
+
+  /** The annotation that names a node's machine. */
+  String annotation() {
+    return fleet.backend() == Fleet.Backend.REDFISH ? "migslot.io/redfish-system" : "kubint.liqid.com/machine-name";
   }
 
   synchronized void refit(Fleet next) {
     if (!drivers.keySet().equals(Set.copyOf(next.nodeNames()))) {
-      throw new IllegalArgumentException(
-          "a refit keeps the nodes " + fleet.nodeNames() + ", and cannot make " + next.nodeNames());
+      throw new IllegalArgumentException("a refit keeps the nodes " + fleet.nodeNames() + ", and cannot make " + next.nodeNames());
     }
     fleet = next;
-    // The fabric goes first, or an attach in flight could land in a cleared driver.
-    fabric.clear();
+    // The fabrics go first, or an attach in flight could land in a cleared driver.
+    fabrics.forEach(SimFabric::clear);
+    ports.clear();
     drivers.values().forEach(SimDriver::clear);
     for (var node : next.nodes()) {
-      if (node.fabric() && machines.add(node.name())) {
-        fabric.addMachine(node.name());
-      }
-      for (var model : node.gpus()) {
-        var card = newCard(model);
-        driver(node.name()).plug(model, card.uuid(), card.serial());
-      }
+      if (node.fabric() && machines.add(node.name())) fabrics.forEach(fabric -> fabric.addMachine(node.name()));
+      node.gpus().forEach(model -> ports.plug(node.name(), newCard(model)));
     }
-    next.pool().forEach(model -> fabric.addSpare(newCard(model)));
+    pool = next.pool().stream().map(this::newCard).toList();
+    pool.forEach(fabric()::addSpare);
   }
 
-  @Override
-  public void close() {
-    fabric.close();
-  }
+  @Override public void close() { fabrics.forEach(SimFabric::close); }
+
+  private SimFabric fabric() { return fleet.backend() == Fleet.Backend.REDFISH ? redfish : liqid; }
 
   private Card newCard(String model) {
-    return new Card(
-        model,
-        SimDriver.pciDeviceId(model),
-        "GPU-" + UUID.randomUUID(),
-        Long.toString(++lastSerial));
+    return new Card(model, SimDriver.pciDeviceId(model), "GPU-" + UUID.randomUUID(), Long.toString(++lastSerial));
   }
 }

@@ -1,5 +1,7 @@
 package io.migslot.e2e.cluster;
 
+import tools.jackson.databind.json.JsonMapper;
+
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,8 +54,7 @@ final class Services {
         java(
             Component.PLACEMENT,
             "--management.server.port=" + management.getPort(),
-            "--migslot.fabric.liqid.url=" + hardware.fabric().url(),
-            "--migslot.fabric.liqid.credentials-dir=" + hardware.fabricCredentials(),
+            "--spring.config.additional-location=file:" + writeFabricSettings(),
             "--migslot.fabric.catalogue="
                 + workspace.inCheckout("manifests/examples/catalogue.yaml"),
             "--migslot.fabric.poll=1s");
@@ -67,7 +68,12 @@ final class Services {
         () -> ready(management));
   }
 
-  /** An extra one has its port in the name of its log. */
+  /** Placement reads them when it starts. */
+Path writeFabricSettings() {
+  return workspace.write("fabric.yaml", JsonMapper.shared().writeValueAsString(Map.of("migslot.fabric", hardware.settings())));
+}
+
+/** An extra one has its port in the name of its log. */
   Instance startExecutor(Node node, boolean extra) {
     var url = nextAddress();
     var kubeconfig = installation.kubeconfig("migslot-node-executor", node.name());
@@ -79,7 +85,7 @@ final class Services {
             "--server.port=" + url.getPort(),
             "--migslot.node=" + node.name(),
             "--migslot.driver-root=" + hardware.driverRoot(),
-            "--migslot.rescan=2s");
+            "--migslot.sysfs=" + hardware.driver(node.name()).sysfs(), "--migslot.pci-rescan-after=2s", "--migslot.rescan=2s");
     var name = "node-executor-" + node.name() + (extra ? "." + url.getPort() : "");
     return new Instance(
         Component.NODE_EXECUTOR,

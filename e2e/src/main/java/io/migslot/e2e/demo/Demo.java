@@ -1,5 +1,10 @@
 package io.migslot.e2e.demo;
 
+import java.util.Map;
+import io.migslot.e2e.cluster.Fleet;
+import io.migslot.core.crd.AttachmentStatus;
+import io.migslot.core.crd.GpuAttachment;
+
 import static io.migslot.e2e.workload.Eventually.eventually;
 
 import io.migslot.core.Names;
@@ -15,7 +20,9 @@ import java.util.stream.Stream;
 
 /** Narrates the main job on the default fleet, and fails if anything it says is not so. */
 public final class Demo {
-  private static final String NODE = "gpu-a";
+  public static final Fleet FLEET = Fleet.DEFAULT.with(Map.of("cool-down", "5s"));
+
+private static final String NODE = "gpu-a";
   private static final String PROFILE = "3g.20gb";
 
   private final Cluster cluster;
@@ -57,7 +64,7 @@ public final class Demo {
     require(
         Stream.of(one, two, three).map(PodHandle::sees).distinct().count() == 3,
         "pods share a device");
-    require(cluster.fabric().attaches() == 1, "the fabric did not attach exactly one GPU");
+    require(cluster.liqid().attaches() == 1, "the fabric did not attach exactly one GPU");
 
     heading("4. The driver's writes since the third pod arrived");
     var writes = driver.log().stream().skip(writesBefore).toList();
@@ -77,7 +84,18 @@ public final class Demo {
     require(pinned.sees().equals(freed), "the pinned pod got another instance");
     kubectl("get", "gpus", "--field-selector=spec.node=" + NODE);
 
-    heading("6. The decisions, in Prometheus");
+    heading("6. Pod three ends. After a cool-down of 5 s, its GPU is drained and returned");
+writesBefore = driver.log().size();
+three.finish(true);
+eventually("the GPU to be back in the pool").until(this::poolIsFull);
+writes = driver.log().stream().skip(writesBefore).toList();
+writes.forEach(this::show);
+kubectl("get", "gpuattachments");
+require(driver.surpriseRemovals().isEmpty(), "the fabric took a GPU that the host still had");
+require(writes.stream().noneMatch(line -> line.startsWith(firstGpu)), "the busy GPU was written to");
+require(pinned.phase().equals("Running") && two.phase().equals("Running"), "a running pod was disturbed");
+
+heading("7. The decisions, in Prometheus");
     cluster
         .metrics(Component.PLACEMENT, null)
         .lines()
@@ -86,7 +104,12 @@ public final class Demo {
         .forEach(this::show);
   }
 
-  private static Workload pod(String name) {
+  private boolean poolIsFull() {
+  return cluster.client().resources(GpuAttachment.class).list().getItems().stream()
+    .filter(each -> each.getStatus() != null && each.phase() == AttachmentStatus.Phase.FREE).count() == FLEET.pool().size();
+}
+
+private static Workload pod(String name) {
     return Workload.named(name).selecting(PROFILE, Workload.Life.BUSY);
   }
 

@@ -1,5 +1,7 @@
 package io.migslot.e2e.cluster;
 
+import java.util.Map;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -17,7 +19,14 @@ class FleetFileTest {
     assertThat(FleetFile.read(Path.of("fleets/default.yaml"))).isEqualTo(Fleet.DEFAULT);
   }
 
-  @ParameterizedTest(name = "{1}")
+  @Test void readsTheBackEndAndThePolicy() {
+var fleet = FleetFile.read(Path.of("fleets/redfish.yaml"));
+
+assertThat(fleet.backend()).isEqualTo(Fleet.Backend.REDFISH);
+assertThat(fleet.policy()).isEqualTo(Map.of("cool-down", "30s", "spare-gpus", "1", "max-gpus-per-node", "2"));
+}
+
+@ParameterizedTest(name = "{1}")
   @CsvSource(
       delimiter = '|',
       quoteCharacter = '"',
@@ -37,6 +46,8 @@ class FleetFileTest {
           nodes: [{name: a, gpus: A30}]     | a's gpus must be a list
           nodes: [{name: a, gpus: [A10]}]   | no GPU model A10; use one of [A100-PCIE-40GB
           {nodes: [{name: a}], pool: [40]}  | no GPU model 40
+          backend: cxl                      | backend must be liqid, redfish or none
+          policy: {cooldown: 1s}            | unknown key 'cooldown'
           """)
   void namesTheFileAndTheFault(String yaml, String fault, @TempDir Path dir) throws IOException {
     var file = Files.writeString(dir.resolve("fleet.yaml"), yaml);

@@ -41,7 +41,7 @@ class ControllersIT extends Scenario {
     first.resource().delete();
 
     assertThat(awaitRunning(1, first.name()).getFirst().sees()).isEqualTo(instance);
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
   }
 
   @Test
@@ -67,7 +67,7 @@ class ControllersIT extends Scenario {
     eventually("the Job to complete")
         .until(() -> job.require().getStatus().getCompletionTime() != null);
     assertThat(driver.log()).filteredOn(line -> line.contains(CUT)).hasSize(2);
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
   }
 
   @Test
@@ -103,7 +103,7 @@ class ControllersIT extends Scenario {
     deploy(2, preferringB);
 
     assertThat(awaitRunning(2, "")).extracting(PodHandle::node).containsExactlyInAnyOrder(A, B);
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
   }
 
   @Test
@@ -119,7 +119,7 @@ class ControllersIT extends Scenario {
 
     run(named("all-of-it").selecting("7g.40gb", BUSY));
 
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
   }
 
   private void deploy(int replicas, Workload workload) {

@@ -47,7 +47,7 @@ class CrashIT extends Scenario {
     "WEBHOOK, COMMIT, BEFORE"
   })
   void duringTheAttach(Component victim, SimLiqid.Step step, SimLiqid.When when) {
-    var gate = cluster.fabric().hold(step, when);
+    var gate = cluster.liqid().hold(step, when);
     var third = create(named("three").selecting("3g.20gb", BUSY));
     eventually("the fabric call").until(gate::waiting);
 
@@ -93,8 +93,8 @@ class CrashIT extends Scenario {
   private void endsWithThreePodsAndOneAttach(PodHandle third) {
     running(third);
     assertThat(earlier).allMatch(pod -> pod.phase().equals("Running"));
-    assertThat(cluster.fabric().attaches()).isOne();
-    assertThat(cluster.fabric().editOpen()).isFalse();
+    assertThat(cluster.liqid().attaches()).isOne();
+    assertThat(cluster.liqid().editOpen()).isFalse();
     assertThat(driver.log().stream().skip(earlierWrites))
         .noneMatch(line -> line.startsWith(firstGpu));
     assertThat(driver.gpus().stream().flatMap(gpu -> gpu.instances().stream()))

@@ -43,7 +43,7 @@ class HardwareFaultsIT extends Scenario {
 
     run(named("mig").selecting("3g.20gb", BUSY));
 
-    assertThat(cluster.fabric().attaches()).isOne();
+    assertThat(cluster.liqid().attaches()).isOne();
     assertThat(cluster.kubectl("get", "gpus", Gpu.nameOf(stuck)).orThrow()).contains("Pending");
   }
 
@@ -55,7 +55,7 @@ class HardwareFaultsIT extends Scenario {
     var pod = create(named("mig").selecting("3g.20gb", BUSY));
 
     assertThat(refused(pod, Reason.MODE_PENDING)).contains("stays pending");
-    assertThat(cluster.fabric().log()).isEmpty();
+    assertThat(cluster.liqid().log()).isEmpty();
   }
 
   @Test
@@ -85,20 +85,20 @@ class HardwareFaultsIT extends Scenario {
   @Test
   void aFabricThatIsDownOrInAnAdministratorsHandsIsWaitedFor() {
     given(Fleet.DEFAULT);
-    cluster.fabric().down(true);
+    cluster.liqid().down(true);
     eventually("placement to notice")
-        .until(() -> metric(PLACEMENT, "migslot_fabric_spare_gpus") == 0);
+        .until(() -> metric(PLACEMENT, "migslot_fabric_up") == 0);
     run(named("attached").selecting("7g.40gb", BUSY));
     var pod = create(named("next").selecting("3g.20gb", BUSY));
     refused(pod, Reason.FABRIC_UNAVAILABLE);
 
-    cluster.fabric().openAdministratorEdit(A);
-    cluster.fabric().down(false);
+    cluster.liqid().openAdministratorEdit(A);
+    cluster.liqid().down(false);
     pod.awaitEvent("FabricBusy");
-    cluster.fabric().closeAdministratorEdit();
+    cluster.liqid().closeAdministratorEdit();
 
     running(pod);
-    assertThat(cluster.fabric().administratorEditCancelled()).isFalse();
-    assertThat(cluster.fabric().attaches()).isOne();
+    assertThat(cluster.liqid().administratorEditCancelled()).isFalse();
+    assertThat(cluster.liqid().attaches()).isOne();
   }
 }

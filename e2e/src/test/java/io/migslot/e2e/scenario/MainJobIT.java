@@ -38,7 +38,7 @@ class MainJobIT extends Scenario {
     assertThat(driver.gpu(first).instances())
         .extracting(SimGpu.Instance::uuid)
         .containsExactlyInAnyOrder(pods.get(0).sees(), pods.get(1).sees());
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
     int writes = driver.log().size();
     var attachedSeries =
         "migslot_placement_decisions_total{outcome=\"placed\",reason=\"Attached\"}";
@@ -49,7 +49,7 @@ class MainJobIT extends Scenario {
     var second =
         driver.gpus().stream().filter(gpu -> !gpu.uuid().equals(first)).findFirst().orElseThrow();
     assertThat(second.instances()).extracting(SimGpu.Instance::uuid).containsExactly(third.sees());
-    assertThat(cluster.fabric().attaches()).isOne();
+    assertThat(cluster.liqid().attaches()).isOne();
     assertThat(driver.log().stream().skip(writes))
         .isNotEmpty()
         .allMatch(line -> line.startsWith(second.uuid()));
@@ -134,7 +134,7 @@ class MainJobIT extends Scenario {
         .toList()
         .forEach(this::running);
 
-    assertThat(cluster.fabric().attaches()).isOne();
+    assertThat(cluster.liqid().attaches()).isOne();
   }
 
   @ParameterizedTest

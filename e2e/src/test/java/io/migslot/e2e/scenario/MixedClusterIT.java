@@ -149,7 +149,7 @@ class MixedClusterIT extends Scenario {
       }
       assertThat(gpus()).allMatch(gpu -> gpu.getSpec().slots().isEmpty());
       assertThat(driver.log()).isEmpty();
-      assertThat(cluster.fabric().log()).isEmpty();
+      assertThat(cluster.liqid().log()).isEmpty();
 
       run(named("within").requesting("1g.5gb", IDLE));
       assertThatThrownBy(() -> create(nameless().requesting("1G.5GB", IDLE)))

@@ -46,7 +46,7 @@ class PinIT extends Scenario {
 
     assertThat(refused(pinned, Reason.PIN_UNKNOWN)).contains(unknown);
     assertThat(driver.log()).isEmpty();
-    assertThat(cluster.fabric().log()).isEmpty();
+    assertThat(cluster.liqid().log()).isEmpty();
   }
 
   @Test

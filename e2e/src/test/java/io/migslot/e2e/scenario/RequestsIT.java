@@ -181,7 +181,7 @@ class RequestsIT extends Scenario {
     var pod = run(named("t4").product("Tesla-T4").container("main", GPU, 1, BUSY));
 
     assertThat(kinds(pod.sees())).containsExactly("T4/whole");
-    assertThat(cluster.fabric().attaches()).isOne();
+    assertThat(cluster.liqid().attaches()).isOne();
   }
 
   private static String pod(String name, String metadata, String spec, String resources) {

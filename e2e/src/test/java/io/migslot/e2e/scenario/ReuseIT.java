@@ -111,7 +111,7 @@ class ReuseIT extends Scenario {
     var after = run(named("same-name").selecting("7g.40gb", BUSY));
 
     assertThat(after.sees()).isEqualTo(instance);
-    assertThat(cluster.fabric().attaches()).isZero();
+    assertThat(cluster.liqid().attaches()).isZero();
   }
 
   @Test

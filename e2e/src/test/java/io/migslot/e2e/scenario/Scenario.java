@@ -1,5 +1,9 @@
 package io.migslot.e2e.scenario;
 
+import java.util.ArrayList;
+import io.migslot.e2e.fabric.Card;
+import io.migslot.core.crd.AttachmentReason;
+
 import static io.migslot.e2e.cluster.Component.KUBELET;
 import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
@@ -54,6 +58,9 @@ abstract class Scenario {
   KubernetesClient client;
   SimDriver driver;
 
+/** The GPUs that the scenario itself takes from gpu-a without a drain. */
+final List<String> pulledByHand = new ArrayList<>();
+
   @BeforeEach
   void join(Cluster shared) {
     cluster = shared;
@@ -61,7 +68,7 @@ abstract class Scenario {
     driver = shared.driver(A);
   }
 
-  /** Whatever the scenario did, no slot may be leaked and no busy instance attacked. */
+  /** Whatever the scenario did, no slot may be leaked, no busy instance attacked, and no GPU detached before its host let go of it. */
   @AfterEach
   void leave() {
     for (var node : List.of(A, B)) {
@@ -78,15 +85,21 @@ abstract class Scenario {
         .until(() -> client.pods().inAnyNamespace().list().getItems().isEmpty());
     eventually("all slots to be released").until(() -> holders().isEmpty());
     assertThat(driver.log()).noneMatch(line -> line.contains("Destroy") && line.contains("IN_USE"));
-  }
+for (var node : List.of(A, B)) {
+  assertThat(cluster.driver(node).surpriseRemovals()).as("GPUs pulled from " + node).isEqualTo(node.equals(A) ? pulledByHand : List.of());
+} }
 
   static Fleet fleet(List<String> onA, List<String> onB, List<String> pool) {
     return new Fleet(List.of(new Fleet.Node(A, onA, true), new Fleet.Node(B, onB, false)), pool);
   }
 
   void given(Fleet fleet) {
-    client.resources(GpuAttachment.class).delete();
-    cluster.refit(fleet);
+    var before = cluster.fleet();
+// Placement reads its settings once, and would attach spares in the middle of a refit.
+if (before.backend() != fleet.backend() || !before.policy().equals(fleet.policy()) || before.policy().containsKey("spare-gpus")) {
+  cluster.kill(PLACEMENT, null);
+}
+client.resources(GpuAttachment.class).delete(); cluster.refit(fleet);
     var names =
         Stream.of(A, B)
             .flatMap(node -> cluster.driver(node).gpus().stream())
@@ -102,9 +115,14 @@ abstract class Scenario {
               return gpus.size() == names.size()
                   && gpus.stream().allMatch(gpu -> names.contains(gpu.name()) && gpu.answered());
             });
-    eventually("placement to read the fabric")
-        .until(() -> metric(PLACEMENT, "migslot_fabric_spare_gpus") == fleet.pool().size());
-  }
+    cluster.start(PLACEMENT, null);
+var serials = cluster.pool().stream().map(Card::serial).toList();
+eventually("placement to read the fabric").untilAsserted(() -> assertThat(attachments())
+   .allMatch(each -> each.getStatus() != null && !each.progress().gives(AttachmentReason.FABRIC_UNAVAILABLE))
+   .extracting(each -> each.getSpec().serial()).containsExactlyInAnyOrderElementsOf(serials));
+}
+
+List<GpuAttachment> attachments() { return client.resources(GpuAttachment.class).list().getItems(); }
 
   PodHandle create(Workload workload) {
     return PodHandle.create(cluster, workload);

@@ -98,7 +98,7 @@ class SchedulerIT extends Scenario {
 
     assertThat(refused(pod, Reason.NO_MATCH))
         .contains(Workload.A100, "3g.20gb", "NVIDIA-H100-80GB-HBM3");
-    assertThat(cluster.fabric().log()).isEmpty();
+    assertThat(cluster.liqid().log()).isEmpty();
   }
 
   @Test

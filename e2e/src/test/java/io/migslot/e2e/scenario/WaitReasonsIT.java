@@ -50,7 +50,7 @@ class WaitReasonsIT extends Scenario {
   @Test
   void theFabric() {
     given(fleet(List.of(), List.of(), List.of(Fleet.A100)));
-    var gate = cluster.fabric().hold(SimLiqid.Step.COMMIT, SimLiqid.When.BEFORE);
+    var gate = cluster.liqid().hold(SimLiqid.Step.COMMIT, SimLiqid.When.BEFORE);
     var first = create(nameless().requesting("7g.40gb", IDLE));
     describes(first, Reason.ATTACHING);
     eventually("the commit").until(gate::waiting);

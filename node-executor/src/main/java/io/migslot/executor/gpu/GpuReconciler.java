@@ -7,6 +7,7 @@ import io.migslot.core.Reason;
 import io.migslot.core.Text;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
+import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.Slot;
@@ -36,6 +37,7 @@ final class GpuReconciler {
   private final StatusWriter writer;
   private final Setback setback;
   private final Converger converger;
+  private final Remover remover;
 
   GpuReconciler(KubernetesClient client, LocalNode node, Gpu gpu) {
     this.client = client;
@@ -44,6 +46,7 @@ final class GpuReconciler {
     writer = new StatusWriter(client);
     setback = new Setback(node.clock());
     converger = new Converger(node, gpu.uuid(), setback, writer::announce);
+    remover = new Remover(node, writer);
   }
 
   /** What the ledger alone says is on offer, for the kubelet's first list after a restart. */
@@ -60,15 +63,41 @@ final class GpuReconciler {
     boolean migOn =
         gpu.reported().filter(s -> s.migMode() == GpuStatus.MigMode.ENABLED).isPresent();
     boolean allocatedWhole = !migOn && node.kubelet().allocated(gpu.uuid());
+    boolean draining = gpu.getSpec().draining();
     Converger.Result result;
+    GpuStatus.Fault fault;
+    boolean visible = true;
     try {
+      if (!draining) remover.restore(gpu);
       result = converger.converge(gpu, allocatedWhole);
+      fault = setback.current().orElse(null);
     } catch (DriverException e) {
-      var known = gpu.reported().orElseThrow(() -> e);
-      var fault = new GpuStatus.Fault(Reason.UNHEALTHY.code(), Text.line(e.getMessage(), 400));
-      return answer(gpu, Observation.lastKnown(known), fault);
+      visible = false;
+      result = new Converger.Result(gpu, unreadable(gpu, gpu.reported().orElseThrow(() -> e)));
+      fault =
+          draining
+              ? null
+              : new GpuStatus.Fault(Reason.UNHEALTHY.code(), Text.line(e.getMessage(), 400));
     }
-    return answer(result.gpu(), result.seen(), setback.current().orElse(null));
+    if (draining) result = remover.remove(result, visible, allocatedWhole);
+    return answer(result.gpu(), result.seen(), fault);
+  }
+
+  /** A driver that is down says nothing about whether the GPU is still there. */
+  private Observation unreadable(Gpu gpu, GpuStatus known) {
+    var seen = Observation.lastKnown(known);
+    if (known.bus().presence().takenOut()) return seen;
+    try (var session = node.driver().open()) {
+      return seen.on(
+          known
+              .bus()
+              .with(
+                  session.gpus().contains(gpu.uuid())
+                      ? Bus.Presence.PRESENT
+                      : Bus.Presence.MISSING));
+    } catch (DriverException _) {
+      return seen;
+    }
   }
 
   private Duration answer(Gpu gpu, Observation seen, GpuStatus.@Nullable Fault fault)

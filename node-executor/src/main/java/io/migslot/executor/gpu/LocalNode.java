@@ -7,6 +7,7 @@ import io.migslot.executor.plugin.PodResources;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
 
 /** What the work on each of this node's GPUs has to hand. */
 public record LocalNode(
@@ -16,5 +17,6 @@ public record LocalNode(
     PodResources kubelet,
     Offers offers,
     Duration rescan,
+    @Nullable Duration pciRescanAfter,
     InstantSource clock,
     MeterRegistry meters) {}

@@ -6,26 +6,20 @@ import io.migslot.core.control.Conflicts;
 import io.migslot.core.control.Loop;
 import io.migslot.core.control.Signal;
 import io.migslot.core.control.Watched;
-import io.migslot.core.crd.AttachmentStatus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.ProfileName;
-import io.migslot.executor.driver.DriverException;
 import io.migslot.executor.plugin.Plugin;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds this node's GPUs, and runs one reconciler for each, so that none waits for another. */
 public final class NodeGpus implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(NodeGpus.class);
-  private static final Duration WHILE_ATTACHING = Duration.ofMillis(250);
 
   private final KubernetesClient client;
   private final LocalNode node;
@@ -36,12 +30,13 @@ public final class NodeGpus implements AutoCloseable {
   private final Watched<GpuAttachment> attachments;
   private final Map<String, Signal> work = new ConcurrentHashMap<>();
   private final Map<String, Loop> loops = new ConcurrentHashMap<>();
-  private String lastProblem = "";
+  private final Arrivals arrivals;
 
   public NodeGpus(KubernetesClient client, LocalNode node, Plugin plugin, String namespace) {
     this.client = client;
     this.node = node;
     this.plugin = plugin;
+    arrivals = new Arrivals(node);
     heartbeat = new Heartbeat(client, namespace, node.name(), node.clock());
     gpus =
         new Watched<>(
@@ -78,9 +73,11 @@ public final class NodeGpus implements AutoCloseable {
   }
 
   private Duration discover() {
-    var present = present();
+    // In this order, or a GPU that is returned meanwhile would be entered again.
+    var entered = gpus.list().stream().map(Gpu::name).toList();
+    var present = arrivals.present(attachments.list());
     for (var uuid : present) {
-      if (gpus.get(Gpu.nameOf(uuid)).isEmpty()) {
+      if (!entered.contains(Gpu.nameOf(uuid))) {
         Conflicts.createIfAbsent(client, Gpu.of(uuid, node.name()));
       }
     }
@@ -99,25 +96,7 @@ public final class NodeGpus implements AutoCloseable {
     }
     // Not before the GPUs are in the ledger, or placement would attach one to a node that has room.
     loops.computeIfAbsent("heartbeat", name -> Loop.start(name, new Signal(), heartbeat::renew));
-    boolean expecting = attachments.list().stream().anyMatch(NodeGpus::onItsWay);
-    return expecting ? WHILE_ATTACHING : node.rescan();
-  }
-
-  private static boolean onItsWay(GpuAttachment attachment) {
-    return attachment.progress().phase() == AttachmentStatus.Phase.CONNECTED;
-  }
-
-  /** A node that waits for its first GPU may have no driver loaded yet. */
-  private List<String> present() {
-    try (var session = node.driver().open()) {
-      lastProblem = "";
-      return session.gpus();
-    } catch (DriverException e) {
-      var problem = String.valueOf(e.getMessage());
-      if (!problem.equals(lastProblem)) LOG.warn("no GPU can be found: {}", problem);
-      lastProblem = problem;
-      return List.of();
-    }
+    return arrivals.nextLook();
   }
 
   @Override

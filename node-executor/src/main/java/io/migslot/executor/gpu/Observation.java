@@ -1,5 +1,6 @@
 package io.migslot.executor.gpu;
 
+import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.GpuStatus.MigMode;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 record Observation(
     GpuModel model,
     @Nullable String serial,
+    Bus bus,
     MigMode mode,
     boolean migOn,
     Map<String, Device.Instance> ours,
@@ -60,7 +62,14 @@ record Observation(
     }
     var shown = mode.map(Observation::shown).orElse(MigMode.UNSUPPORTED);
     return new Observation(
-        model, device.serial().orElse(null), shown, migOn, ours, foreign, device.ids());
+        model,
+        device.serial().orElse(null),
+        Bus.at(device.pciAddress()),
+        shown,
+        migOn,
+        ours,
+        foreign,
+        device.ids());
   }
 
   /** For a GPU that does not answer. What a pod was given is taken to be busy still. */
@@ -78,7 +87,14 @@ record Observation(
     }
     var mode = status.migMode();
     return new Observation(
-        status.model(), status.serial(), mode, mode == MigMode.ENABLED, ours, foreign, ids);
+        status.model(),
+        status.serial(),
+        status.bus(),
+        mode,
+        mode == MigMode.ENABLED,
+        ours,
+        foreign,
+        ids);
   }
 
   /**
@@ -100,6 +116,16 @@ record Observation(
   private static MigMode shown(Device.Mode mode) {
     if (mode.current() != mode.pending()) return MigMode.PENDING;
     return mode.current() ? MigMode.ENABLED : MigMode.DISABLED;
+  }
+
+  Observation on(Bus next) {
+    return new Observation(model, serial, next, mode, migOn, ours, foreign, ids);
+  }
+
+  /** Instances do not outlast a removal. */
+  Observation removed() {
+    return new Observation(
+        model, serial, bus.with(Bus.Presence.REMOVED), mode, migOn, Map.of(), List.of(), Map.of());
   }
 
   Layout layout() {

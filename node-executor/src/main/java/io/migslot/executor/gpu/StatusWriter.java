@@ -32,7 +32,14 @@ final class StatusWriter {
     ours.put(cut.slot().id(), new Device.Instance(cut.slot().profile(), cut.span(), null, false));
     var intended =
         new Observation(
-            seen.model(), seen.serial(), seen.mode(), true, ours, seen.foreign(), seen.ids());
+            seen.model(),
+            seen.serial(),
+            seen.bus(),
+            seen.mode(),
+            true,
+            ours,
+            seen.foreign(),
+            seen.ids());
     return write(gpu, intended, Answers.given(gpu), null);
   }
 
@@ -71,6 +78,7 @@ final class StatusWriter {
         gpu.getMetadata().getGeneration(),
         seen.model(),
         seen.serial(),
+        seen.bus(),
         seen.mode(),
         entries,
         released,

@@ -46,10 +46,6 @@ public final class NvmlDriver implements Driver {
   private @Nullable Library library;
   private int sessions;
 
-  public NvmlDriver(Path driverRoot) {
-    this(driverRoot, Path.of("/sys"));
-  }
-
   /** The kernel's {@code proc} is expected beside {@code sysfs}, as it is beside {@code /sys}. */
   public NvmlDriver(Path driverRoot, Path sysfs) {
     this(

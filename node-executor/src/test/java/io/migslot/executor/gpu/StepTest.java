@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.core.Names;
 import io.migslot.core.Reason;
+import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.Slot;
@@ -11,6 +12,8 @@ import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Span;
 import io.migslot.executor.driver.Device;
+import io.migslot.executor.driver.Device.Instance;
+import io.migslot.executor.driver.Device.Mode;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -69,7 +72,15 @@ class StepTest {
             .withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, slot.contains("marked"), false)))
             .withStatus(
                 new GpuStatus(
-                    1, A100, null, GpuStatus.MigMode.ENABLED, entries, List.of(), null, null));
+                    1,
+                    A100,
+                    null,
+                    Bus.at("0000:01:00.0"),
+                    GpuStatus.MigMode.ENABLED,
+                    entries,
+                    List.of(),
+                    null,
+                    null));
 
     var next = Step.next(gpu.getSpec(), Observation.of(gpu, new Showing(hardware), false));
 

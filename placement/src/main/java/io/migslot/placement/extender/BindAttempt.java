@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.BindingBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.migslot.core.Names;
 import io.migslot.core.Reason;
-import io.migslot.core.control.Conflicts;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.crd.GpuAttachment;
@@ -122,15 +121,8 @@ final class BindAttempt {
       var name = assignment.board();
       if (cluster.gpus().get(name).isPresent()) continue;
       awaitedAttachments.add(name);
-      var attachment = cluster.attachments().get(name);
-      if (attachment.isEmpty()) {
-        cluster
-            .nodes()
-            .get(node)
-            .flatMap(target -> parts.stock().view().request(name, target))
-            .ifPresent(request -> Conflicts.createIfAbsent(parts.client(), request));
-      }
-      wait = attachment.flatMap(BindAttempt::problem).orElse(wait);
+      parts.attachments().request(name, node);
+      wait = cluster.attachments().get(name).flatMap(BindAttempt::problem).orElse(wait);
     }
     parts.reporter().waiting(ref, wait);
     return new Progress.Awaiting("a GPU from the fabric");
@@ -168,7 +160,7 @@ final class BindAttempt {
         .anyMatch(
             each ->
                 place.assignments().stream()
-                    .anyMatch(a -> a.board().equals(each.progress().gpu())));
+                    .anyMatch(a -> each.gpu().equals(Optional.of(a.board()))));
   }
 
   private String describe(Decision.Place place) {

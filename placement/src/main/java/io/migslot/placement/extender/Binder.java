@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.migslot.core.Text;
 import io.migslot.core.control.PodRef;
-import io.migslot.placement.fabric.Stock;
+import io.migslot.placement.fabric.Attachments;
 import io.migslot.placement.ledger.Ledger;
 import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
@@ -28,7 +28,7 @@ public final class Binder {
       ClusterState cluster,
       Placer placer,
       Ledger ledger,
-      Stock stock,
+      Attachments attachments,
       Reporter reporter,
       InstantSource clock) {}
 

@@ -17,6 +17,7 @@ import io.migslot.placement.planner.Planner;
 import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.Placer;
+import io.migslot.placement.state.WaitingPod;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -43,6 +45,10 @@ public final class Retrier {
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration FIRST_REPEAT = Duration.ofSeconds(2);
   private static final Duration LAST_REPEAT = Duration.ofMinutes(5);
+  private static final Comparator<Pod> QUEUE_ORDER =
+      Comparator.comparingLong(
+              (Pod pod) -> -(long) requireNonNullElse(pod.getSpec().getPriority(), 0))
+          .thenComparing(pod -> pod.getMetadata().getCreationTimestamp());
 
   /** The scheduler may no longer ask us at all, so repeated prompts back off. */
   private record Refusal(
@@ -90,6 +96,20 @@ public final class Retrier {
     refused.remove(pod);
   }
 
+  /** The refused pods, in the scheduler's order. */
+  public List<WaitingPod> waiting() {
+    return refused.keySet().stream()
+        .flatMap(ref -> cluster.pod(ref).stream())
+        .filter(ClusterState::pending)
+        .sorted(QUEUE_ORDER)
+        .map(PodRef::of)
+        .flatMap(
+            ref ->
+                Stream.ofNullable(refused.get(ref))
+                    .map(last -> new WaitingPod(ref, last.request(), last.nodes())))
+        .toList();
+  }
+
   public Duration pass() {
     if (!started) {
       // An earlier process refused these, and its memory of why went with it.
@@ -107,10 +127,7 @@ public final class Retrier {
       pod.ifPresent(waiting::add);
       if (pod.isEmpty()) drop(ref);
     }
-    waiting.sort(
-        Comparator.comparingLong(
-                (Pod pod) -> -(long) requireNonNullElse(pod.getSpec().getPriority(), 0))
-            .thenComparing(pod -> pod.getMetadata().getCreationTimestamp()));
+    waiting.sort(QUEUE_ORDER);
     confirmed.keySet().retainAll(refused.keySet());
     waiting.forEach(pod -> reconsider(PodRef.of(pod)));
     return TICK;

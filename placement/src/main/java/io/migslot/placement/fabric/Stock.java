@@ -1,7 +1,6 @@
 package io.migslot.placement.fabric;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.migslot.core.crd.AttachmentSpec;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.geometry.GpuModel;
 import java.util.Comparator;
@@ -11,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The fabric's spare GPUs as last read, so that planning never waits for the fabric. */
+/** The fabric's GPUs as last read, so that planning never waits for the fabric. */
 public final class Stock {
   private static final Logger LOG = LoggerFactory.getLogger(Stock.class);
 
-  /** A free device of a model that the catalogue knows. */
-  public record Spare(Fabric.Device device, GpuModel model) {
+  /** A device, free or not, of a model that the catalogue knows and the policy allows. */
+  public record Item(Fabric.Device device, GpuModel model) {
     public String attachmentName() {
       return GpuAttachment.nameOf(device.id());
     }
@@ -26,79 +25,81 @@ public final class Stock {
    * One reading.
    *
    * @param annotation that names a node's machine; null with no fabric
+   * @param devices those of our own pool first, so that a shared one is borrowed from last
    * @param problem why the fabric could not be read
    */
   public record View(
       FabricModels models,
+      PoolPolicy policy,
       @Nullable String annotation,
-      List<Spare> free,
+      List<Fabric.Device> devices,
       @Nullable String problem) {
     public Optional<String> machineOf(Node node) {
       return Optional.ofNullable(annotation).map(node.getMetadata().getAnnotations()::get);
     }
 
-    public List<Spare> spares(String machine) {
-      return free.stream().filter(spare -> spare.device().reachableBy().contains(machine)).toList();
+    public List<Item> usableBy(String machine) {
+      return devices.stream()
+          .filter(device -> device.reachableBy().contains(machine))
+          .flatMap(
+              device ->
+                  models
+                      .byPciDeviceId(device.pciDeviceId())
+                      .map(model -> new Item(device, model))
+                      .stream())
+          .filter(item -> policy.allows(item.model().product()))
+          .toList();
     }
 
-    /** The record that asks for this spare to be attached, if it is still to be had. */
-    public Optional<GpuAttachment> request(String attachmentName, Node node) {
-      var machine = machineOf(node).orElse("");
-      return spares(machine).stream()
-          .filter(spare -> spare.attachmentName().equals(attachmentName))
-          .findFirst()
-          .map(
-              spare ->
-                  GpuAttachment.of(
-                      new AttachmentSpec(
-                          spare.device().id(),
-                          node.getMetadata().getName(),
-                          machine,
-                          spare.model().product(),
-                          spare.device().serial())));
+    public Optional<Fabric.Device> device(GpuAttachment attachment) {
+      return devices.stream()
+          .filter(device -> device.id().equals(attachment.getSpec().device()))
+          .findFirst();
+    }
+
+    /** Whether the fabric lists the device, and not on the machine that we attached it to. */
+    public boolean showsElsewhere(GpuAttachment attachment) {
+      return device(attachment)
+          .filter(device -> !attachment.machine().equals(device.machine()))
+          .isPresent();
     }
   }
 
   private volatile View view;
 
-  public Stock(FabricModels models) {
-    view = new View(models, null, List.of(), null);
+  /** Until the first reading, a pod that needs the fabric is told that it is not read. */
+  public Stock(FabricModels models, PoolPolicy policy, @Nullable String annotation) {
+    policy.check(models);
+    view =
+        new View(
+            models,
+            policy,
+            annotation,
+            List.of(),
+            annotation == null ? null : "the fabric has not been read yet");
   }
 
   public View view() {
     return view;
   }
 
-  /** Until the first reading, a pod that needs a spare is told that the fabric is not read. */
-  void expect(Fabric fabric) {
-    view =
-        new View(
-            view.models(),
-            fabric.machineAnnotation(),
-            List.of(),
-            "the fabric has not been read yet");
-  }
-
-  /** Returns whether anything changed. */
-  boolean refresh(Fabric fabric) {
+  /** One at a time, so that an older reading never replaces a newer one. */
+  synchronized View refresh(Fabric fabric) {
     var before = view;
+    List<Fabric.Device> devices = List.of();
+    String problem = null;
     try {
-      var free =
+      devices =
           fabric.inventory().stream()
-              .filter(device -> !device.reachableBy().isEmpty())
-              .sorted(Comparator.comparing(Fabric.Device::id))
-              .flatMap(
-                  device ->
-                      view.models().byPciDeviceId(device.pciDeviceId()).stream()
-                          .map(model -> new Spare(device, model)))
+              .sorted(
+                  Comparator.comparing((Fabric.Device device) -> device.pool() != null)
+                      .thenComparing(Fabric.Device::id))
               .toList();
-      view = new View(view.models(), fabric.machineAnnotation(), free, null);
     } catch (FabricException e) {
-      view =
-          new View(
-              view.models(), fabric.machineAnnotation(), List.of(), String.valueOf(e.getMessage()));
-      if (!view.equals(before)) LOG.warn("read the fabric: {}", e.getMessage());
+      problem = String.valueOf(e.getMessage());
+      if (!problem.equals(before.problem())) LOG.warn("read the fabric: {}", problem);
     }
-    return !view.equals(before);
+    view = new View(before.models(), before.policy(), before.annotation(), devices, problem);
+    return view;
   }
 }

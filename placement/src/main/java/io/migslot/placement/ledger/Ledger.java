@@ -42,7 +42,7 @@ public final class Ledger {
     for (var name : names) {
       var gpu = cluster.gpus().get(name).orElse(null);
       var status = gpu == null ? null : gpu.reported().orElse(null);
-      if (gpu == null || status == null) return false;
+      if (gpu == null || status == null || gpu.getSpec().draining()) return false;
       var slots =
           SlotBook.book(
               gpu.getSpec().slots(),

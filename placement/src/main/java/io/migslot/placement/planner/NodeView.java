@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param boards its GPUs, those on their way, and the spares that it may attach, in a fixed order
  * @param advertised what is left of each resource that another device plugin provides
  * @param onFabric whether GPUs can be attached to it at all
+ * @param mostAttaches how many more GPUs the policy lets it have
  * @param noGrowth why it gets no GPU now, if that is not for want of spares
  */
 public record NodeView(
@@ -20,6 +21,7 @@ public record NodeView(
     List<Board> boards,
     Map<String, Long> advertised,
     boolean onFabric,
+    int mostAttaches,
     Decision.@Nullable Wait noGrowth) {
   public NodeView {
     labels = Map.copyOf(labels);
@@ -33,6 +35,16 @@ public record NodeView(
 
   NodeView withBoards(UnaryOperator<Board> change) {
     return new NodeView(
-        name, labels, boards.stream().map(change).toList(), advertised, onFabric, noGrowth);
+        name,
+        labels,
+        boards.stream().map(change).toList(),
+        advertised,
+        onFabric,
+        mostAttaches,
+        noGrowth);
+  }
+
+  NodeView unlimited() {
+    return new NodeView(name, labels, boards, advertised, onFabric, Integer.MAX_VALUE, noGrowth);
   }
 }

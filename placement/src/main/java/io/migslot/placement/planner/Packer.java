@@ -25,10 +25,10 @@ final class Packer {
   private record Option(Assignment assignment, Cost cost) {}
 
   private final Wishes wishes;
-  private final String node;
+  private final NodeView node;
   private final Set<Set<Assignment>> tried = new HashSet<>();
 
-  private Packer(Wishes wishes, String node) {
+  private Packer(Wishes wishes, NodeView node) {
     this.wishes = wishes;
     this.node = node;
   }
@@ -42,8 +42,7 @@ final class Packer {
         .distinct()
         .flatMap(
             boards ->
-                new Packer(wishes, node.name())
-                    .search(boards, devices, List.of(), Cost.NONE).stream())
+                new Packer(wishes, node).search(boards, devices, List.of(), Cost.NONE).stream())
         .findFirst();
   }
 
@@ -64,13 +63,14 @@ final class Packer {
 
   private Optional<Decision.Place> search(
       List<Board> boards, List<String> devices, List<Assignment> chosen, Cost total) {
-    if (devices.isEmpty()) return Optional.of(new Decision.Place(node, chosen, total));
+    if (devices.isEmpty()) return Optional.of(new Decision.Place(node.name(), chosen, total));
     if (tried.size() > chosen.size() + devices.size() + MOST_DETOURS
         || !tried.add(Set.copyOf(chosen))
         || !couldFit(boards, devices)) return Optional.empty();
     var options =
         boards.stream()
             .flatMap(board -> options(board, devices.getFirst()))
+            .filter(option -> option.cost().attaches() <= node.mostAttaches() - total.attaches())
             .sorted(Comparator.comparing(Option::cost, Cost.ORDER))
             .toList();
     for (var option : options) {

@@ -32,6 +32,10 @@ final class Shortage {
     if (obstacle.isPresent()) return obstacle.get();
     boolean couldGrow = node.onFabric() && gpuPin == null;
     if (couldGrow && node.noGrowth() != null) return node.noGrowth();
+    if (!node.equals(node.unlimited()) && Packer.pack(request, node.unlimited()).isPresent()) {
+      return new Decision.Wait(
+          Reason.GPU_LIMIT, "no GPU has room, and more would pass the limit of GPUs for one node");
+    }
     if (couldGrow && node.boards().isEmpty()) {
       return new Decision.Wait(
           Reason.FABRIC_EMPTY, "the node has no GPU, and the fabric has no spare");

@@ -116,7 +116,11 @@ final class Boards {
       return new Decision.Wait(Reason.CORDONED, gpu.uuid() + " is cordoned");
     }
     var fault = status.fault();
-    if (fault == null) return null;
+    if (fault == null) {
+      return status.bus().presence().takenOut()
+          ? new Decision.Wait(Reason.PREPARING, gpu.uuid() + " is coming back into service")
+          : null;
+    }
     boolean pending = fault.reason().equals(Reason.MODE_PENDING.code());
     return new Decision.Wait(
         pending ? Reason.MODE_PENDING : Reason.UNHEALTHY, gpu.uuid() + ": " + fault.message());

@@ -55,7 +55,7 @@ public final class ClusterState implements AutoCloseable {
     return ours(pod) && Pods.node(pod).isEmpty() && !Pods.terminal(pod);
   }
 
-  Set<String> pinnedByWaiting() {
+  public Set<String> pinnedByWaiting() {
     return waitingPins.all();
   }
 
@@ -92,6 +92,18 @@ public final class ClusterState implements AutoCloseable {
     return gpus.list().stream().filter(gpu -> gpu.getSpec().node().equals(node)).toList();
   }
 
+  /** Empty also if someone has moved the GPU to another node. */
+  public Optional<Gpu> gpuOf(GpuAttachment attachment) {
+    return attachment
+        .gpu()
+        .flatMap(gpus::get)
+        .filter(gpu -> gpu.getSpec().node().equals(attachment.node()));
+  }
+
+  public List<GpuAttachment> attachmentsOf(String node) {
+    return attachments.list().stream().filter(each -> each.node().equals(node)).toList();
+  }
+
   /** The pods that take up room on a node. */
   public List<Pod> podsOn(String node) {
     return pods.list().stream()
@@ -99,7 +111,7 @@ public final class ClusterState implements AutoCloseable {
         .toList();
   }
 
-  Optional<Instant> executorAliveSince(String node) {
+  public Optional<Instant> executorAliveSince(String node) {
     return heartbeats.aliveSince(Names.executorLease(node));
   }
 

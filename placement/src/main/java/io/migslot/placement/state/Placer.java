@@ -71,12 +71,7 @@ public final class Placer {
   /** The planner's input. Planning on it keeps no other pod waiting. */
   public synchronized List<NodeView> views(
       PodRef pod, GpuRequest request, List<String> nodes, Set<String> evictedUids) {
-    var snapshot = snapshot(pod.uid(), evictedUids);
-    return nodes.stream()
-        .sorted()
-        .flatMap(name -> cluster.nodes().get(name).stream())
-        .map(node -> snapshot.view(node, request))
-        .toList();
+    return snapshot(pod.uid(), evictedUids).views(nodes, request);
   }
 
   /** The attached GPUs that can take a pod now. */
@@ -89,23 +84,19 @@ public final class Placer {
         .toList();
   }
 
+  /** Starts from what is promised now, and promises nothing itself. */
+  public synchronized Rehearsal rehearsal() {
+    var now = clock.instant();
+    assumed.values().removeIf(each -> now.isAfter(each.expires()) || settled(each));
+    return new Rehearsal(cluster, stock, assumed.values(), now);
+  }
+
   public synchronized void forget(PodRef pod) {
     if (assumed.remove(pod.uid()) != null) cluster.changes().raise();
   }
 
   private Snapshot snapshot(String podUid, Set<String> evictedUids) {
-    var now = clock.instant();
-    assumed.values().removeIf(each -> now.isAfter(each.expires()) || settled(each));
-    var viewpoint =
-        new Boards.Viewpoint(
-            podUid,
-            evictedUids,
-            pod -> cluster.pod(pod).map(each -> Boards.ending(each, now)).orElse(true),
-            cluster.pinnedByWaiting(),
-            now);
-    var others =
-        assumed.values().stream().filter(each -> !each.pod().uid().equals(podUid)).toList();
-    return new Snapshot(cluster, stock.view(), viewpoint, others);
+    return rehearsal().snapshot(podUid, evictedUids, Set.of());
   }
 
   private void hold(PodRef pod, GpuRequest request, Decision decision, List<String> offered) {

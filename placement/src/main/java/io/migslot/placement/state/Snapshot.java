@@ -3,11 +3,8 @@ package io.migslot.placement.state;
 import io.fabric8.kubernetes.api.model.Node;
 import io.migslot.core.Reason;
 import io.migslot.core.control.Pods;
-import io.migslot.core.crd.AttachmentStatus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
-import io.migslot.core.crd.GpuStatus;
-import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.request.GpuRequest;
 import io.migslot.core.request.PodDemand;
 import io.migslot.placement.fabric.Stock;
@@ -21,17 +18,15 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster at one moment, as the planner needs it for one pod. */
 final class Snapshot {
-  /** If this many of a node's GPUs fail to come up, more would only drain the pool. */
-  private static final int MOST_TROUBLED = 2;
-
   private final ClusterState cluster;
-  private final Stock.View stock;
+  private final Growth growth;
   private final Boards.Viewpoint viewpoint;
   private final List<Assumption> assumed;
   private final List<GpuAttachment> attachments;
@@ -39,25 +34,44 @@ final class Snapshot {
 
   /**
    * @param assumed those of other pods
+   * @param returned the attachments to take as back in the pool
    */
   Snapshot(
       ClusterState cluster,
       Stock.View stock,
       Boards.Viewpoint viewpoint,
-      List<Assumption> assumed) {
+      List<Assumption> assumed,
+      Set<String> returned) {
     this.cluster = cluster;
-    this.stock = stock;
+
     this.viewpoint = viewpoint;
     this.assumed = assumed;
     // In this order: an attachment is linked only to a Gpu that the cache has.
+    var all = cluster.attachments().list();
     attachments =
-        cluster.attachments().list().stream()
+        all.stream()
+            .filter(each -> !each.node().isEmpty() && !returned.contains(each.name()))
             .sorted(Comparator.comparing(GpuAttachment::name))
             .toList();
+    var gone =
+        all.stream()
+            .filter(each -> returned.contains(each.name()))
+            .flatMap(each -> each.gpu().stream())
+            .collect(Collectors.toSet());
+    growth = new Growth(stock, attachments, assumed, returned);
     gpus =
         cluster.gpus().list().stream()
+            .filter(gpu -> !gone.contains(gpu.name()))
             .sorted(Comparator.comparing(Gpu::name))
             .collect(Collectors.groupingBy(gpu -> gpu.getSpec().node()));
+  }
+
+  List<NodeView> views(List<String> nodes, GpuRequest request) {
+    return nodes.stream()
+        .sorted()
+        .flatMap(name -> cluster.nodes().get(name).stream())
+        .map(node -> view(node, request))
+        .toList();
   }
 
   NodeView view(Node node, GpuRequest request) {
@@ -65,9 +79,9 @@ final class Snapshot {
     var labels = node.getMetadata().getLabels();
     var advertised = advertised(node, request);
     if (!NodeView.managed(labels))
-      return new NodeView(name, labels, List.of(), advertised, false, null);
+      return new NodeView(name, labels, List.of(), advertised, false, 0, null);
 
-    var mine = attachments.stream().filter(each -> each.getSpec().node().equals(name)).toList();
+    var mine = attachments.stream().filter(each -> each.node().equals(name)).toList();
     var attached =
         gpus.getOrDefault(name, List.of()).stream().filter(gpu -> !awaitsLink(gpu, mine)).toList();
     var aliveSince = cluster.executorAliveSince(name);
@@ -78,6 +92,7 @@ final class Snapshot {
                 Reason.EXECUTOR_DOWN, "the executor of " + name + " does not answer");
     var boards = new ArrayList<Board>();
     for (var gpu : attached) {
+      if (gpu.getSpec().draining()) continue;
       gpu.reported()
           .ifPresent(
               status ->
@@ -87,20 +102,16 @@ final class Snapshot {
                           Boards.of(
                               gpu, status, viewpoint, aliveSince.orElse(Instant.MIN), down))));
     }
-    for (var attachment : mine) {
-      if (!attachment.progress().phase().underWay()) continue;
-      stock
-          .models()
-          .byProduct(attachment.getSpec().product())
-          .ifPresent(
-              model ->
-                  boards.add(unattached(attachment.name(), model, Board.Stage.ARRIVING, down)));
-    }
-    var machine = stock.machineOf(node);
-    var noGrowth = down != null ? down : unreported(attached);
-    if (noGrowth == null && machine.isPresent()) noGrowth = fabricObstacle(attached, mine);
-    if (noGrowth == null && machine.isPresent()) boards.addAll(spares(name, machine.get()));
-    return new NodeView(name, labels, boards, advertised, machine.isPresent(), noGrowth);
+    var fabric = growth.of(node, attached, mine, down != null ? down : unreported(attached));
+    boards.addAll(fabric.boards());
+    return new NodeView(
+        name,
+        labels,
+        boards,
+        advertised,
+        fabric.connected(),
+        fabric.mostAttaches(),
+        fabric.obstacle());
   }
 
   /** Until it is linked, a new GPU is counted as its attachment, with the slots planned on that. */
@@ -120,55 +131,11 @@ final class Snapshot {
         .orElse(null);
   }
 
-  private Decision.@Nullable Wait fabricObstacle(List<Gpu> gpus, List<GpuAttachment> attachments) {
-    long troubled =
-        gpus.stream()
-                .flatMap(gpu -> gpu.reported().stream())
-                .filter(
-                    status ->
-                        status.fault() != null || status.migMode() == GpuStatus.MigMode.PENDING)
-                .count()
-            + attachments.stream()
-                .filter(each -> each.progress().phase() == AttachmentStatus.Phase.FAILED)
-                .count();
-    if (troubled >= MOST_TROUBLED) {
-      return new Decision.Wait(
-          Reason.UNHEALTHY,
-          troubled + " GPUs or attachments of this node have failed, so it gets no more");
-    }
-    return stock.problem() == null
-        ? null
-        : new Decision.Wait(Reason.FABRIC_UNAVAILABLE, stock.problem());
-  }
-
-  private List<Board> spares(String node, String machine) {
-    var taken = attachments.stream().map(GpuAttachment::name).collect(Collectors.toSet());
-    assumed.stream()
-        .filter(other -> !other.place().node().equals(node))
-        .flatMap(other -> other.place().assignments().stream())
-        .forEach(assignment -> taken.add(assignment.board()));
-    return stock.spares(machine).stream()
-        .filter(spare -> !taken.contains(spare.attachmentName()))
-        .map(spare -> unattached(spare.attachmentName(), spare.model(), Board.Stage.SPARE, null))
-        .toList();
-  }
-
-  private Board unattached(
-      String id, GpuModel model, Board.Stage stage, Decision.@Nullable Wait obstacle) {
-    var board = new Board(id, model, stage, false, List.of(), obstacle);
-    for (var other : assumed) {
-      for (var assignment : other.place().assignments()) {
-        if (assignment.board().equals(id)) board = board.with(assignment);
-      }
-    }
-    return board;
-  }
-
   /** Adds what is planned on a GPU, or on the attachment that it was, and is not booked yet. */
   private Board withPlans(Gpu gpu, Board booked) {
     var ids = new HashSet<>(Set.of(gpu.name()));
     attachments.stream()
-        .filter(each -> gpu.name().equals(each.progress().gpu()))
+        .filter(each -> each.gpu().equals(Optional.of(gpu.name())))
         .forEach(each -> ids.add(each.name()));
     var board = booked;
     for (var other : assumed) {

@@ -3,6 +3,7 @@ package io.migslot.placement.state;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.migslot.core.Names;
 import io.migslot.core.control.Pods;
+import io.migslot.core.crd.Gpu;
 import io.migslot.core.request.InvalidRequestException;
 import io.migslot.core.request.RequestParser;
 import java.util.List;
@@ -11,8 +12,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The instances that unbound pods pin. Thread-safe. */
+/** The instances, and the Gpus by name, that unbound pods pin. Thread-safe. */
 final class WaitingPins {
   private final Map<String, List<String>> byPod = new ConcurrentHashMap<>();
 
@@ -27,9 +29,14 @@ final class WaitingPins {
   }
 
   private static List<String> pinsOf(Pod pod) {
-    if (!pod.getMetadata().getAnnotations().containsKey(Names.MIG_PIN)) return List.of();
+    var annotations = pod.getMetadata().getAnnotations();
+    if (!annotations.containsKey(Names.MIG_PIN) && !annotations.containsKey(Names.GPU_PIN))
+      return List.of();
     try {
-      return RequestParser.parse(Pods.tree(pod)).pins().instances();
+      var pins = RequestParser.parse(Pods.tree(pod)).pins();
+      return Stream.concat(
+              pins.instances().stream(), Stream.ofNullable(pins.gpu()).map(Gpu::nameOf))
+          .toList();
     } catch (InvalidRequestException e) {
       return List.of();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.core.Names;
 import io.migslot.core.control.PodRef;
+import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.Slot;
@@ -152,6 +153,14 @@ class SlotBookTest {
     gpu.getMetadata().setGeneration(1L);
     return gpu.withStatus(
         new GpuStatus(
-            1, A100, null, GpuStatus.MigMode.ENABLED, instances, List.of(released), null, null));
+            1,
+            A100,
+            null,
+            Bus.at("0000:01:00.0"),
+            GpuStatus.MigMode.ENABLED,
+            instances,
+            List.of(released),
+            null,
+            null));
   }
 }

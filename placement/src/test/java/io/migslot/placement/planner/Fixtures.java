@@ -46,7 +46,13 @@ final class Fixtures {
 
   static NodeView node(String name, Board... boards) {
     return new NodeView(
-        name, Map.of(Names.MANAGED, "true"), List.of(boards), Map.of(), false, null);
+        name,
+        Map.of(Names.MANAGED, "true"),
+        List.of(boards),
+        Map.of(),
+        false,
+        Integer.MAX_VALUE,
+        null);
   }
 
   static GpuRequest mig(String... profiles) {

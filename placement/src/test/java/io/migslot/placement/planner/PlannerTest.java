@@ -174,6 +174,7 @@ class PlannerTest {
             List.of(),
             Map.of(Names.GPU_RESOURCE, free),
             false,
+            0,
             null);
 
     assertThat(brief(Planner.place(gpu(Map.of(DeviceLabels.PRODUCT, "X")), node)))
@@ -212,10 +213,30 @@ class PlannerTest {
   @Test
   void tellsAnEmptyFabricFromAFullNode() {
     var full = node("n", a100("a", "7g.40gb@0"));
-    var onFabric = new NodeView("n", full.labels(), full.boards(), Map.of(), true, null);
+    var onFabric = new NodeView("n", full.labels(), full.boards(), Map.of(), true, 9, null);
 
     assertThat(brief(Planner.place(mig("1g.5gb"), full))).isEqualTo("FULL");
     assertThat(brief(Planner.place(mig("1g.5gb"), onFabric))).isEqualTo("FABRIC_EMPTY");
+  }
+
+  @ParameterizedTest(name = "{0} more allowed, {1} GPUs asked for")
+  @CsvSource({
+    "0, 1, GPU_LIMIT",
+    "1, 1, ATTACHED",
+    "1, 2, GPU_LIMIT",
+    "2, 2, ATTACHED",
+    "2, 4, FABRIC_EMPTY"
+  })
+  void attachesNoMoreThanTheNodeMayHave(int allowed, int asked, String outcome) {
+    var boards = Stream.of("x", "y", "z").map(id -> empty(id, Board.Stage.SPARE, false)).toList();
+    var node =
+        new NodeView("n", Map.of(Names.MANAGED, "true"), boards, Map.of(), true, allowed, null);
+
+    assertThat(
+            brief(
+                Planner.place(
+                    mig(Collections.nCopies(asked, "7g.40gb").toArray(String[]::new)), node)))
+        .startsWith(outcome);
   }
 
   @Test
@@ -274,10 +295,11 @@ class PlannerTest {
   @Test
   void aBrokenNodeThatCouldNotServeDoesNotHideTheReason() {
     var down = new Decision.Wait(Reason.EXECUTOR_DOWN, "z does not answer");
-    var broken = new NodeView("z", Map.of(Names.MANAGED, "true"), List.of(), Map.of(), false, down);
+    var broken =
+        new NodeView("z", Map.of(Names.MANAGED, "true"), List.of(), Map.of(), false, 0, down);
     var unmanaged =
         new NodeView(
-            "a", Map.of(DeviceLabels.PRODUCT, "Tesla-T4"), List.of(), Map.of(), false, null);
+            "a", Map.of(DeviceLabels.PRODUCT, "Tesla-T4"), List.of(), Map.of(), false, 0, null);
     var nodes = List.of(unmanaged, node("n", a100("a", "7g.40gb@0")), broken);
 
     assertThat(brief(Planner.choose(mig("1g.5gb"), nodes).decision())).isEqualTo("FULL");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.migslot.core.Names;
+import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.core.crd.Slot;
@@ -36,7 +37,16 @@ class BoardsTest {
         Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false, false)));
     var model = Catalogue.byPciDeviceId("20f1").orElseThrow();
     var status =
-        new GpuStatus(1, model, null, GpuStatus.MigMode.ENABLED, List.of(), List.of(), null, null);
+        new GpuStatus(
+            1,
+            model,
+            null,
+            Bus.at("0000:01:00.0"),
+            GpuStatus.MigMode.ENABLED,
+            List.of(),
+            List.of(),
+            null,
+            null);
     var view =
         new Boards.Viewpoint("another", Set.of(), _ -> true, Set.of(), Instant.ofEpochMilli(now));
 

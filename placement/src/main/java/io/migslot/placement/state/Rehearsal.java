@@ -1,0 +1,71 @@
+package io.migslot.placement.state;
+
+import io.migslot.core.request.GpuRequest;
+import io.migslot.placement.fabric.Stock;
+import io.migslot.placement.planner.Assignment;
+import io.migslot.placement.planner.Decision;
+import io.migslot.placement.planner.NodeView;
+import io.migslot.placement.planner.Planner;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Plans pods one after another, as if some attached GPUs were back in the pool. Not thread-safe.
+ */
+public final class Rehearsal {
+  private final ClusterState cluster;
+  private final Stock stock;
+  private final List<Assumption> assumed;
+  private final Instant now;
+
+  Rehearsal(ClusterState cluster, Stock stock, Collection<Assumption> assumed, Instant now) {
+    this.cluster = cluster;
+    this.stock = stock;
+    this.assumed = new ArrayList<>(assumed);
+    this.now = now;
+  }
+
+  /** Where the pod would go if the attachments of these names were returned. */
+  public Optional<Decision.Place> place(WaitingPod waiting, Set<String> returned) {
+    var views =
+        snapshot(waiting.pod().uid(), Set.of(), returned).views(waiting.nodes(), waiting.request());
+    return Planner.choose(waiting.request(), views).decision() instanceof Decision.Place place
+        ? Optional.of(place)
+        : Optional.empty();
+  }
+
+  public void assume(WaitingPod waiting, Decision.Place place) {
+    assumed.add(
+        new Assumption(
+            waiting.pod(), place, waiting.request().counts(), waiting.nodes(), true, now));
+  }
+
+  /** The Gpus and attachments, by name, that something is planned on. */
+  public Set<String> planned() {
+    return assumed.stream()
+        .flatMap(each -> each.place().assignments().stream())
+        .map(Assignment::board)
+        .collect(Collectors.toSet());
+  }
+
+  public List<NodeView> views(List<String> nodes) {
+    return snapshot("", Set.of(), Set.of()).views(nodes, GpuRequest.NOTHING);
+  }
+
+  Snapshot snapshot(String podUid, Set<String> evictedUids, Set<String> returned) {
+    var viewpoint =
+        new Boards.Viewpoint(
+            podUid,
+            evictedUids,
+            pod -> cluster.pod(pod).map(each -> Boards.ending(each, now)).orElse(true),
+            cluster.pinnedByWaiting(),
+            now);
+    var others = assumed.stream().filter(each -> !each.pod().uid().equals(podUid)).toList();
+    return new Snapshot(cluster, stock.view(), viewpoint, others, returned);
+  }
+}
