@@ -93,8 +93,9 @@ public record AttachmentStatus(
     return new AttachmentStatus(phase, null, null, List.of(), null, null, null);
   }
 
-  public static AttachmentStatus attaching(List<String> earlierGpus, Instant now) {
-    return new AttachmentStatus(Phase.ATTACHING, now, null, earlierGpus, null, null, null);
+  /** The reason stays until the fabric has answered again. */
+  public AttachmentStatus attaching(List<String> earlier, Instant now) {
+    return new AttachmentStatus(Phase.ATTACHING, now, null, earlier, null, reason, message);
   }
 
   /** With no reason. Its time is kept if it is in that phase already. */

@@ -1,5 +1,7 @@
 package io.migslot.e2e.scenario;
 
+import static io.migslot.e2e.workload.Workload.named;
+
 import io.migslot.core.crd.Gpu;
 import io.migslot.e2e.workload.PodHandle;
 import io.migslot.e2e.cluster.Fleet;
@@ -210,7 +212,32 @@ class PoolAttachIT extends PoolScenario {
   }
 
   @Test
-  void aNewPasswordWorksWithoutARestartAndShowsNowhere() throws IOException {
+void aPodThatTheSchedulerNoLongerPlacesHoldsNoGpu() {
+  given(bare(A100));
+  var first = run(large("first", A));
+  var stuck = create(large("stuck", A));
+  refused(stuck, Reason.FABRIC_EMPTY);
+  editNode(A, node -> node.editSpec().withUnschedulable(true).endSpec());
+  first.finish(true);
+
+  assertThat(run(large("later", B)).node()).isEqualTo(B);
+}
+
+@Test
+void aPodLeavesAStuckAttachForRoomOnAnotherNode() {
+  given(fleet(List.of(), List.of(A100), List.of(A100)));
+  var first = run(large("first", B));
+  cluster.liqid().openAdministratorEdit(A);
+  var pod = create(named("pod").selecting("7g.40gb", BUSY));
+  pod.awaitEvent("FabricBusy");
+
+  first.finish(true);
+
+  assertThat(running(pod).node()).isEqualTo(B);
+  awaitPhases(Phase.FREE);
+}
+
+@Test void aNewPasswordWorksWithoutARestartAndShowsNowhere() throws IOException {
     given(bare(A100, A100));
     var old = cluster.changeFabricPassword();
     run(large("before", A));

@@ -34,7 +34,20 @@ class PoolPolicyIT extends PoolScenario {
   }
 
   @Test
-  void aNodeAtItsLimitGetsNoMoreUntilAnEmptyGpuMakesWay() {
+void aGpuThatCannotBeReturnedStillCountsAsASpare() {
+  given(fleet(List.of(), List.of(), List.of(A100, A100, A100)).with(Map.of("spare-gpus", "1", "cool-down", "1s")));
+  await(Phase.IDLE, AttachmentReason.SPARE);
+  cluster.ports().arrival(HostPorts.Arrival.WITHHELD);
+  run(large("pod", A));
+  var card = awaitWithheld(0);
+
+  driver.plug(card.modelKey(), card.uuid(), "another-serial");
+
+  await(Phase.IDLE, AttachmentReason.LINK_UNKNOWN);
+  stays(() -> assertThat(cluster.liqid().attaches()).isEqualTo(2));
+}
+
+@Test void aNodeAtItsLimitGetsNoMoreUntilAnEmptyGpuMakesWay() {
     given(fleet(List.of("T4"), List.of(), List.of(A100, "A30")).with(Map.of("max-gpus-per-node", "2")));
     var first = run(large("first", A));
 

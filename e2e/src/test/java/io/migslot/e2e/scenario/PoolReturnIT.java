@@ -59,7 +59,22 @@ class PoolReturnIT extends PoolScenario {
   }
 
   @Test
-  void aGpuStaysWhileItIsHeldKeptOrCordoned() {
+void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
+  given(bare(A100).with(QUICK));
+  cluster.liqid().openAdministratorEdit(A);
+  var pod = create(large("pod", A));
+  var device = await(Phase.PENDING, AttachmentReason.FABRIC_BUSY).getSpec().device();
+  cluster.pause(PLACEMENT, null);
+
+  cluster.liqid().closeAdministratorEdit();
+  cluster.liqid().attachAsAdministrator(device, A);
+  cluster.resume(PLACEMENT, null);
+
+  running(pod);
+  assertThat(attachments()).isEmpty();
+}
+
+@Test void aGpuStaysWhileItIsHeldKeptOrCordoned() {
     given(bare(A100).with(QUICK));
     var pod = run(named("idle").selecting("1g.5gb", IDLE));
     var uuid = cluster.pool().getFirst().uuid();

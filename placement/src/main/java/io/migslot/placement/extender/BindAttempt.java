@@ -6,7 +6,6 @@ import io.migslot.core.Names;
 import io.migslot.core.Reason;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
-import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.request.InvalidRequestException;
 import io.migslot.core.request.RequestParser;
 import io.migslot.placement.ledger.Ledger;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * One attempt to bind a pod to a node. Each step plans afresh, and the pod's own booking is the
@@ -122,18 +120,9 @@ final class BindAttempt {
       if (cluster.gpus().get(name).isPresent()) continue;
       awaitedAttachments.add(name);
       parts.attachments().request(name, node);
-      wait = cluster.attachments().get(name).flatMap(BindAttempt::problem).orElse(wait);
     }
-    parts.reporter().waiting(ref, wait);
+    parts.reporter().waiting(ref, cluster.fabricTrouble(node).orElse(wait));
     return new Progress.Awaiting("a GPU from the fabric");
-  }
-
-  private static Optional<Decision.Wait> problem(GpuAttachment attachment) {
-    var status = attachment.progress();
-    return Stream.of(Reason.FABRIC_BUSY, Reason.FABRIC_UNAVAILABLE)
-        .filter(reason -> reason.code().equals(status.reason()))
-        .findFirst()
-        .map(reason -> new Decision.Wait(reason, String.valueOf(status.message())));
   }
 
   private Progress book(Pod pod, Decision.Place place) {

@@ -16,6 +16,7 @@ import io.migslot.placement.planner.NodeView;
 import io.migslot.placement.planner.Planner;
 import io.migslot.placement.report.Reporter;
 import io.migslot.placement.state.ClusterState;
+import io.migslot.placement.state.NodeRoom;
 import io.migslot.placement.state.Placer;
 import io.migslot.placement.state.WaitingPod;
 import java.time.Duration;
@@ -45,6 +46,10 @@ public final class Retrier {
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration FIRST_REPEAT = Duration.ofSeconds(2);
   private static final Duration LAST_REPEAT = Duration.ofMinutes(5);
+
+  /** By this repeat the longest back-off has passed: the scheduler itself now rejects the pod. */
+  private static final Duration UNANSWERED = Duration.ofSeconds(32);
+
   private static final Comparator<Pod> QUEUE_ORDER =
       Comparator.comparingLong(
               (Pod pod) -> -(long) requireNonNullElse(pod.getSpec().getPriority(), 0))
@@ -96,17 +101,27 @@ public final class Retrier {
     refused.remove(pod);
   }
 
-  /** The refused pods, in the scheduler's order. */
+  /** The refused pods that the scheduler would still place, in its order. */
   public List<WaitingPod> waiting() {
     return refused.keySet().stream()
         .flatMap(ref -> cluster.pod(ref).stream())
         .filter(ClusterState::pending)
         .sorted(QUEUE_ORDER)
-        .map(PodRef::of)
         .flatMap(
-            ref ->
-                Stream.ofNullable(refused.get(ref))
-                    .map(last -> new WaitingPod(ref, last.request(), last.nodes())))
+            pod ->
+                Stream.ofNullable(refused.get(PodRef.of(pod)))
+                    .filter(last -> last.repeat().compareTo(UNANSWERED) < 0)
+                    .map(
+                        last ->
+                            new WaitingPod(
+                                PodRef.of(pod), last.request(), stillOpen(pod, last.nodes()))))
+        .toList();
+  }
+
+  private List<String> stillOpen(Pod pod, List<String> nodes) {
+    return nodes.stream()
+        .filter(
+            name -> cluster.nodes().get(name).flatMap(node -> NodeRoom.closed(pod, node)).isEmpty())
         .toList();
   }
 

@@ -33,9 +33,7 @@ final class Attacher {
     var attachment = job.attachment();
     if (job.status().since() == null) job.write(job.status().in(Phase.PENDING, now()));
     boolean blocked = cluster.attachmentsOf(attachment.node()).stream().anyMatch(this::underWay);
-    boolean spare = !blocked && parts.stock().view().policy().spareGpus() > 0;
-    if (!spare && !parts.placer().rehearsal().planned().contains(attachment.name())) {
-      // Its pods have gone, and the fabric has not been touched.
+    if (!wanted(attachment, blocked)) {
       parts.attachments().delete(job.attachment());
       return;
     }
@@ -50,9 +48,23 @@ final class Attacher {
       return;
     }
     stopwatch.start(job);
-    job.write(
-        AttachmentStatus.attaching(
-            gpus(attachment).stream().map(Gpu::name).sorted().toList(), now()));
+    job.write(job.status().attaching(earlierGpus(attachment), now()));
+  }
+
+  private boolean wanted(GpuAttachment attachment, boolean blocked) {
+    var stock = parts.stock().view();
+    long spares =
+        cluster.attachments().list().stream()
+            .filter(each -> each.progress().gives(AttachmentReason.SPARE))
+            .count();
+    // Only the whole way round gives a device that is half borrowed back to its pool.
+    var pool = attachment.getSpec().pool();
+    boolean borrowed =
+        pool != null
+            && stock.device(attachment).filter(device -> pool.equals(device.pool())).isEmpty();
+    return borrowed
+        || (!blocked && spares < stock.policy().spareGpus())
+        || parts.placer().rehearsal().planned().contains(attachment.name());
   }
 
   private boolean underWay(GpuAttachment other) {
@@ -65,6 +77,13 @@ final class Attacher {
     try {
       parts.fabric().attach(job.change(), job);
     } catch (FabricException e) {
+      // Nothing has changed, and the edit in the way may attach this very device: begin anew.
+      if (e.kind() == FabricException.Kind.BUSY && job.edit() == null) {
+        job.write(
+            job.status()
+                .in(Phase.PENDING, now())
+                .because(AttachmentReason.FABRIC_BUSY, String.valueOf(e.getMessage())));
+      }
       if (e.kind() != FabricException.Kind.REFUSED) throw e;
       fail(job, AttachmentReason.REFUSED, String.valueOf(e.getMessage()));
       return;
@@ -73,38 +92,48 @@ final class Attacher {
     parts.read();
   }
 
-  /** A device that was given up on is still linked if its serial number turns up. */
   void link(Job job) {
     var attachment = job.attachment();
-    boolean awaited = attachment.phase() == Phase.CONNECTED;
-    if (!awaited && !job.status().gives(AttachmentReason.NOT_SEEN_ON_NODE)) return;
     var links = Links.on(attachment.node(), cluster, parts.stock().view());
-    var link =
-        links
-            .find(attachment)
-            .filter(found -> awaited || found.evidence() == AttachmentStatus.Evidence.SERIAL);
+    var link = links.find(attachment);
     var timeout = parts.timing().arrivalTimeout();
     if (link.isPresent()) {
       job.write(job.status().withLink(link.get()).in(Phase.ATTACHED, now()));
       stopwatch.stop(job);
-    } else if (awaited && job.status().lasted(timeout, now())) {
+    } else if (job.status().lasted(timeout, now())) {
       fail(
           job,
           AttachmentReason.NOT_SEEN_ON_NODE,
           "the fabric connected the device, but the node did not report it as its one new GPU within "
               + timeout.toSeconds()
-              + " s; check the host, detach the device on the fabric, then delete this object");
-    } else if (awaited) {
-      cluster.gpus().list().stream()
-          .filter(gpu -> links.leftBehind(attachment, gpu))
-          .forEach(parts.attachments()::delete);
+              + " s; check the host, and that no other node has a Gpu object for it");
+    } else {
+      links
+          .leftBehind(
+              attachment, cluster.gpus().list(), job.status().lasted(timeout.dividedBy(10), now()))
+          .ifPresent(parts.attachments()::delete);
     }
   }
 
-  /** Without one that has just been returned, which the watch may still show. */
-  private List<Gpu> gpus(GpuAttachment attachment) {
+  /**
+   * A device that was given up on, or only guessed at, is linked once its serial number turns up.
+   */
+  void relink(Job job) {
+    var link = job.status().link();
+    if (link == null
+        ? !job.status().gives(AttachmentReason.NOT_SEEN_ON_NODE)
+        : link.evidence() != AttachmentStatus.Evidence.GUESS) return;
+    Links.on(job.attachment().node(), cluster, parts.stock().view())
+        .find(job.attachment())
+        .filter(found -> found.evidence() == AttachmentStatus.Evidence.SERIAL)
+        .ifPresent(found -> job.write(job.status().withLink(found).in(Phase.ATTACHED, now())));
+  }
+
+  private List<String> earlierGpus(GpuAttachment attachment) {
     return cluster.gpusOf(attachment.node()).stream()
-        .filter(gpu -> !gpu.getSpec().draining())
+        .filter(Links::there)
+        .map(Gpu::name)
+        .sorted()
         .toList();
   }
 

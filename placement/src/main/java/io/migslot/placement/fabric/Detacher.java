@@ -138,6 +138,7 @@ final class Detacher {
 
   /** The executor brings the GPU back into service once it is no longer draining. */
   private void giveUp(Job job, @Nullable Gpu gpu, String operation, String why) {
+    stopwatch.cancel(job);
     if (gpu != null && gpu.getSpec().draining()) write(gpu.withDraining(false));
     job.failed(
         operation, job.status().in(Phase.IDLE, now()).because(AttachmentReason.RETURN_FAILED, why));

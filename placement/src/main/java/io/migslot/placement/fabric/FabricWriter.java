@@ -57,10 +57,11 @@ final class FabricWriter {
       switch (phase) {
         case PENDING -> attacher.begin(job);
         case ATTACHING -> attacher.connect(job);
-        case CONNECTED, FAILED -> attacher.link(job);
+        case CONNECTED -> attacher.link(job);
+        case ATTACHED, IDLE, FAILED -> attacher.relink(job);
         case DRAINING -> detacher.drain(job);
         case DETACHING -> detacher.detach(job);
-        case FREE, ATTACHED, IDLE -> {}
+        case FREE -> {}
       }
     } catch (FabricException e) {
       retryAt.put(

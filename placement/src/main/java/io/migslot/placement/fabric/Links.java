@@ -6,6 +6,7 @@ import io.migslot.core.crd.AttachmentStatus.Link;
 import io.migslot.core.crd.Bus;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
+import io.migslot.core.crd.Slot;
 import io.migslot.placement.state.ClusterState;
 import java.util.List;
 import java.util.Optional;
@@ -60,19 +61,34 @@ record Links(List<Gpu> gpus, List<GpuAttachment> attachments, FabricModels model
   }
 
   /**
-   * Whether this is the empty entry of a GPU that has left another node, and may be this device.
-   * While it exists, no other node can enter that GPU in the ledger.
+   * The empty entry of a GPU that has left another node, and seems to be this device. While it
+   * exists, no other node can enter that GPU in the ledger.
+   *
+   * @param overdue whether the wait has been long enough to go by the model alone
    */
-  boolean leftBehind(GpuAttachment attachment, Gpu gpu) {
-    return !gpu.getSpec().node().equals(attachment.node())
-        && !gpu.getSpec().unschedulable()
-        && !gpu.getSpec().draining()
-        && gpu.getSpec().slots().stream().allMatch(slot -> slot.holder() == null)
+  Optional<Gpu> leftBehind(GpuAttachment attachment, List<Gpu> all, boolean overdue) {
+    var candidates =
+        all.stream()
+            .filter(gpu -> !gpu.getSpec().node().equals(attachment.node()) && vanished(gpu))
+            .filter(gpu -> !gpu.getSpec().unschedulable() && !gpu.getSpec().draining())
+            .filter(gpu -> sameModel(attachment, gpu).orElse(false))
+            .filter(
+                gpu ->
+                    sameSerial(attachment, gpu)
+                        .orElse(overdue && gpu.getSpec().slots().stream().noneMatch(Slot::keep)))
+            .toList();
+    return candidates.size() == 1 ? Optional.of(candidates.getFirst()) : Optional.empty();
+  }
+
+  static boolean there(Gpu gpu) {
+    return !gpu.getSpec().draining() && !vanished(gpu);
+  }
+
+  private static boolean vanished(Gpu gpu) {
+    return gpu.getSpec().slots().stream().allMatch(slot -> slot.holder() == null)
         && gpu.reported()
             .filter(status -> status.bus().presence() == Bus.Presence.MISSING)
-            .isPresent()
-        && sameModel(attachment, gpu).orElse(false)
-        && sameSerial(attachment, gpu).orElse(true);
+            .isPresent();
   }
 
   private Stream<Gpu> newSince(GpuAttachment attachment) {
@@ -81,7 +97,7 @@ record Links(List<Gpu> gpus, List<GpuAttachment> attachments, FabricModels model
 
   private Stream<Gpu> unlinked() {
     var linked = attachments.stream().flatMap(each -> each.gpu().stream()).toList();
-    return gpus.stream().filter(gpu -> !linked.contains(gpu.name()) && !gpu.getSpec().draining());
+    return gpus.stream().filter(gpu -> !linked.contains(gpu.name()) && there(gpu));
   }
 
   /** By PCI id, since drivers differ in how they spell a product. Empty until it is reported. */

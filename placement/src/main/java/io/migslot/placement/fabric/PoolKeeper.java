@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides which of the GPUs that we attached stay, and which go back to the pool. */
 final class PoolKeeper {
@@ -35,6 +36,7 @@ final class PoolKeeper {
     var all = parts.cluster().attachments().list();
     var empty = new ArrayList<GpuAttachment>();
     var sound = new ArrayList<GpuAttachment>();
+    var bound = new ArrayList<GpuAttachment>();
     for (var attachment :
         all.stream().filter(each -> each.phase().serving()).sorted(longestIdleFirst()).toList()) {
       switch (Tenure.of(attachment, parts.cluster(), stock, planned)) {
@@ -42,6 +44,8 @@ final class PoolKeeper {
             parts.attachments().write(attachment, attachment.progress().in(Phase.ATTACHED, now()));
         case Tenure.Stays(var reason, var why) -> {
           if (!resting(attachment)) enter(attachment, Phase.IDLE, reason, why);
+          // It serves as a spare like any other, and more of its kind would empty the pool.
+          if (reason == AttachmentReason.LINK_UNKNOWN) bound.add(attachment);
         }
         case Tenure.Gone _ -> {
           if (!resting(attachment))
@@ -69,7 +73,7 @@ final class PoolKeeper {
     var wanted = rehearsal.planned();
     sound.removeIf(
         each -> moving.contains(each.name()) || each.gpu().filter(wanted::contains).isPresent());
-    var kept = spares.keep(sound, rehearsal);
+    var kept = spares.keep(Stream.concat(bound.stream(), sound.stream()).toList(), rehearsal);
     for (var attachment : empty) {
       if (resting(attachment)) continue;
       var idle = attachment.progress().in(Phase.IDLE, now());

@@ -24,7 +24,7 @@ final class Spares {
   /**
    * Asks for one more if too few are there or on their way.
    *
-   * @param empty sound GPUs that could be returned, longest idle first
+   * @param empty the GPUs that could serve a burst, those to keep first
    * @param rehearsal with the waiting pods assumed, which come before any spare
    * @return the attachments to keep
    */

@@ -12,20 +12,34 @@ import java.util.Map;
 final class Stopwatch {
   private final FabricParts parts;
   private final Timer timer;
-  private final Map<String, Instant> began = new HashMap<>();
+
+  private record Start(String uid, Instant time) {}
+
+  private final Map<String, Start> began = new HashMap<>();
 
   Stopwatch(FabricParts parts, String name, String description) {
     this.parts = parts;
     timer = Timer.builder(name).description(description).register(parts.meters());
   }
 
+  /** A second try is timed from the first. */
   void start(Job job) {
-    began.put(
-        job.attachment().name(), requireNonNullElse(job.status().since(), parts.clock().instant()));
+    var start =
+        new Start(
+            job.attachment().getMetadata().getUid(),
+            requireNonNullElse(job.status().since(), parts.clock().instant()));
+    began.merge(
+        job.attachment().name(),
+        start,
+        (first, next) -> first.uid().equals(next.uid()) ? first : next);
   }
 
   void stop(Job job) {
     var start = began.remove(job.attachment().name());
-    if (start != null) timer.record(Duration.between(start, parts.clock().instant()));
+    if (start != null) timer.record(Duration.between(start.time(), parts.clock().instant()));
+  }
+
+  void cancel(Job job) {
+    began.remove(job.attachment().name());
   }
 }

@@ -62,7 +62,12 @@ sealed interface Tenure {
     if (!facts.executorAlive())
       return new Stays(
           AttachmentReason.EXECUTOR_DOWN,
-          "the executor of " + attachment.node() + " does not answer");
+          "the executor of "
+              + attachment.node()
+              + " does not answer"
+              + (elsewhere
+                  ? "; the device has left that node, so delete this object and its Gpu"
+                  : ""));
     if (elsewhere && absent) return new Gone();
     if (!gpu.vacant()
         || facts.planned().contains(gpu.name())

@@ -5,17 +5,21 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.Names;
+import io.migslot.core.Reason;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.control.Signal;
 import io.migslot.core.control.Watched;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
+import io.migslot.placement.planner.Decision;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Everything that placement watches. */
 public final class ClusterState implements AutoCloseable {
@@ -102,6 +106,20 @@ public final class ClusterState implements AutoCloseable {
 
   public List<GpuAttachment> attachmentsOf(String node) {
     return attachments.list().stream().filter(each -> each.node().equals(node)).toList();
+  }
+
+  /** What holds up the node's attaches. They go one at a time, so one's trouble is that of all. */
+  public Optional<Decision.Wait> fabricTrouble(String node) {
+    return attachmentsOf(node).stream()
+        .filter(each -> each.phase().arriving() || each.phase().leaving())
+        .sorted(Comparator.comparing(GpuAttachment::name))
+        .map(GpuAttachment::progress)
+        .flatMap(
+            status ->
+                Stream.of(Reason.FABRIC_BUSY, Reason.FABRIC_UNAVAILABLE)
+                    .filter(reason -> reason.code().equals(status.reason()))
+                    .map(reason -> new Decision.Wait(reason, String.valueOf(status.message()))))
+        .findFirst();
   }
 
   /** The pods that take up room on a node. */

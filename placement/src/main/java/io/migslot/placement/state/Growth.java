@@ -13,6 +13,7 @@ import io.migslot.placement.planner.Assignment;
 import io.migslot.placement.planner.Board;
 import io.migslot.placement.planner.Decision;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,12 +33,35 @@ final class Growth {
   private final List<Assumption> assumed;
   private final Set<String> returned;
 
+  /** By node and PCI id. */
+  private final Map<List<String>, GpuModel> seen = new HashMap<>();
+
   Growth(
-      Stock.View stock, List<GpuAttachment> taken, List<Assumption> assumed, Set<String> returned) {
+      Stock.View stock,
+      List<GpuAttachment> taken,
+      List<Gpu> gpus,
+      List<Assumption> assumed,
+      Set<String> returned) {
     this.stock = stock;
     this.taken = taken.stream().collect(Collectors.toMap(GpuAttachment::name, each -> each));
     this.assumed = assumed;
     this.returned = returned;
+    if (stock.annotation() == null) return;
+    for (var gpu : gpus) {
+      gpu.reported()
+          .ifPresent(
+              status ->
+                  seen.computeIfAbsent(
+                      List.of(gpu.getSpec().node(), status.model().pciDeviceId()),
+                      _ -> status.geometry()));
+    }
+  }
+
+  /**
+   * The node's driver has the last word. If the catalogue differs, attaching more would not help.
+   */
+  private GpuModel on(String node, GpuModel listed) {
+    return seen.getOrDefault(List.of(node, listed.pciDeviceId()), listed);
   }
 
   /** With {@code down}, the node can take no GPU, whatever the fabric has. */
@@ -51,7 +75,12 @@ final class Growth {
           .byProduct(attachment.getSpec().product())
           .ifPresent(
               model ->
-                  boards.add(unattached(attachment.name(), model, Board.Stage.ARRIVING, down)));
+                  boards.add(
+                      unattached(
+                          attachment.name(),
+                          on(attachment.node(), model),
+                          Board.Stage.ARRIVING,
+                          down)));
     }
     var machine = stock.machineOf(node).orElse(null);
     if (machine == null) return new Outlook(false, boards, 0, down);
@@ -99,11 +128,12 @@ final class Growth {
             new Decision.Wait(
                 Reason.DETACHING,
                 "a GPU with room is on its way from " + attachment.node() + " back to the fabric");
-        boards.add(new Board(name, item.model(), Board.Stage.SPARE, false, List.of(), wait));
+        boards.add(
+            new Board(name, on(node, item.model()), Board.Stage.SPARE, false, List.of(), wait));
       } else if (attachment == null
           && !promised.contains(name)
           && (item.device().machine() == null || returned.contains(name))) {
-        boards.add(unattached(name, item.model(), Board.Stage.SPARE, null));
+        boards.add(unattached(name, on(node, item.model()), Board.Stage.SPARE, null));
       }
     }
     return boards;

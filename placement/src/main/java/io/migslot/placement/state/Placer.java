@@ -52,9 +52,10 @@ public final class Placer {
     var offered = earlier == null ? List.of(node) : earlier.offered();
     var decision = preview(pod, request, List.of(node), Set.of()).decision();
     if (decision instanceof Decision.Place here
-        && here.cost().attaches() > 0
+        && (here.cost().attaches() > 0
+            || (here.needsFabric() && cluster.fabricTrouble(node).isPresent()))
         && preview(pod, request, offered, Set.of()).decision() instanceof Decision.Place best
-        && best.cost().attaches() < here.cost().attaches()) {
+        && (best.cost().attaches() < here.cost().attaches() || !best.needsFabric())) {
       decision =
           new Decision.Wait(Reason.NODE_CHANGED, node + " has no room left, but another node has");
     }

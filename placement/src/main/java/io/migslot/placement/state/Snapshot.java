@@ -58,11 +58,11 @@ final class Snapshot {
             .filter(each -> returned.contains(each.name()))
             .flatMap(each -> each.gpu().stream())
             .collect(Collectors.toSet());
-    growth = new Growth(stock, attachments, assumed, returned);
+    var entered = cluster.gpus().list().stream().sorted(Comparator.comparing(Gpu::name)).toList();
+    growth = new Growth(stock, attachments, entered, assumed, returned);
     gpus =
-        cluster.gpus().list().stream()
+        entered.stream()
             .filter(gpu -> !gone.contains(gpu.name()))
-            .sorted(Comparator.comparing(Gpu::name))
             .collect(Collectors.groupingBy(gpu -> gpu.getSpec().node()));
   }
 

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -97,18 +98,32 @@ class LinksTest {
 
   @ParameterizedTest
   @CsvSource({
-    "other, 20f1/7, MISSING, true",
-    "other, 20f1/, MISSING, true",
-    "other, 20f1/8, MISSING, false",
-    "other, 20b7/, MISSING, false",
-    "other, 20f1/7, PRESENT, false",
-    "n, 20f1/7, MISSING, false"
+    "other, 20f1/7, MISSING, false, true",
+    "other, 20f1/, MISSING, false, false",
+    "other, 20f1/, MISSING, true, true",
+    "other, 20f1/ 20f1/, MISSING, true, false",
+    "other, 20f1/8, MISSING, true, false",
+    "other, 20b7/, MISSING, true, false",
+    "other, 20f1/7, PRESENT, true, false",
+    "n, 20f1/7, MISSING, true, false"
   })
-  void onlyAMissingGpuThatCouldBeThisDeviceIsLeftBehind(
-      String node, String description, Bus.Presence presence, boolean expected) {
-    var entry = gpu("gpu-x", node, description, presence, List.of(), null);
+  void onlyTheOneMissingGpuThatCouldBeThisDeviceIsLeftBehind(
+      String node, String descriptions, Bus.Presence presence, boolean overdue, boolean expected) {
+    var entries =
+        Stream.of(descriptions.split(" "))
+            .map(each -> gpu("gpu-x", node, each, presence, List.of(), null))
+            .toList();
 
-    assertThat(links(null).leftBehind(connected("7"), entry)).isEqualTo(expected);
+    assertThat(links(null).leftBehind(connected("7"), entries, overdue).isPresent())
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void anOldEntryIsNotLinkedBeforeItsGpuIsBack() {
+    var missing = gpu("gpu-0", "n", "20f1/7", Bus.Presence.MISSING, List.of(), null);
+
+    assertThat(new Links(List.of(missing), List.of(), FabricModels.BUILT_IN).find(connected("7")))
+        .isEmpty();
   }
 
   private static Links links(String arrivals, GpuAttachment... attachments) {

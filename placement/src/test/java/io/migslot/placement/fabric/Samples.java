@@ -22,11 +22,13 @@ final class Samples {
   private Samples() {}
 
   static GpuAttachment connected(String serial) {
-    return GpuAttachment.of(
-            new AttachmentSpec("d", "NVIDIA-A100-PCIE-40GB", serial, null, "n", "m"))
-        .withStatus(
-            AttachmentStatus.attaching(List.of("gpu-old"), Instant.EPOCH)
-                .in(Phase.CONNECTED, Instant.EPOCH));
+    var pending =
+        GpuAttachment.of(new AttachmentSpec("d", "NVIDIA-A100-PCIE-40GB", serial, null, "n", "m"));
+    return pending.withStatus(
+        pending
+            .progress()
+            .attaching(List.of("gpu-old"), Instant.EPOCH)
+            .in(Phase.CONNECTED, Instant.EPOCH));
   }
 
   static GpuAttachment linked(String serial, AttachmentStatus.Evidence evidence) {
