@@ -1,14 +1,13 @@
 package io.migslot.e2e.cluster;
 
-import io.migslot.e2e.fabric.Card;
-import io.migslot.e2e.fabric.redfish.SimRedfish;
-
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.Names;
 import io.migslot.e2e.driver.SimDriver;
+import io.migslot.e2e.fabric.Card;
 import io.migslot.e2e.fabric.SimLiqid;
+import io.migslot.e2e.fabric.redfish.SimRedfish;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -89,17 +88,27 @@ public final class Cluster implements AutoCloseable {
     return hardware.driver(node(node).name());
   }
 
-  public SimLiqid liqid() { return hardware.liqid(); }
+  public SimLiqid liqid() {
+    return hardware.liqid();
+  }
 
-public SimRedfish redfish() { return hardware.redfish(); }
+  public SimRedfish redfish() {
+    return hardware.redfish();
+  }
 
-public HostPorts ports() { return hardware.ports(); }
+  public HostPorts ports() {
+    return hardware.ports();
+  }
 
-/** The cards that the fleet's pool began with. */
-public List<Card> pool() { return hardware.pool(); }
+  /** The cards that the fleet's pool began with. */
+  public List<Card> pool() {
+    return hardware.pool();
+  }
 
-/** Changes it on the fabrics and in placement's Secret, and returns the new one. */
-public String changeFabricPassword() { return hardware.changePassword(); }
+  /** Changes it on the fabrics and in placement's Secret, and returns the new one. */
+  public String changeFabricPassword() {
+    return hardware.changePassword();
+  }
 
   /** What that node sees as {@code /var/lib/kubelet}, by a path short enough for its sockets. */
   public Path kubeletRoot(String node) {
@@ -108,10 +117,12 @@ public String changeFabricPassword() { return hardware.changePassword(); }
 
   /**
    * Swaps in that fleet's GPUs, with fresh UUIDs, and clears the simulators' logs and switches. The
-   * node names must be the same. Leaves the Gpu objects to the caller, and does not wait. Placement gets the fleet's back end and policy when it next starts.
+   * node names must be the same. Leaves the Gpu objects to the caller, and does not wait. Placement
+   * gets the fleet's back end and policy when it next starts.
    */
   public void refit(Fleet fleet) {
-    hardware.refit(fleet); services.writeFabricSettings();
+    hardware.refit(fleet);
+    services.writeFabricSettings();
     describeNodes();
   }
 

@@ -1,10 +1,9 @@
 package io.migslot.e2e.cluster;
 
-import java.util.Map;
-
 import io.migslot.e2e.driver.SimDriver;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -13,9 +12,14 @@ import java.util.regex.Pattern;
  * @param pool the fabric's spare GPUs
  * @param policy placement's settings under {@code migslot.fabric}
  */
-public record Fleet(List<Node> nodes, List<String> pool, Backend backend, Map<String, String> policy) {
-/** The simulated fabric that placement is connected to. */
-public enum Backend { LIQID, REDFISH, NONE }
+public record Fleet(
+    List<Node> nodes, List<String> pool, Backend backend, Map<String, String> policy) {
+  /** The simulated fabric that placement is connected to. */
+  public enum Backend {
+    LIQID,
+    REDFISH,
+    NONE
+  }
 
   public static final String A100 = "A100-PCIE-40GB";
   public static final String H100 = "H100-SXM5-80GB";
@@ -47,7 +51,8 @@ public enum Backend { LIQID, REDFISH, NONE }
 
   public Fleet {
     nodes = List.copyOf(nodes);
-    pool = knownModels(pool); policy = Map.copyOf(policy);
+    pool = knownModels(pool);
+    policy = Map.copyOf(policy);
     if (nodes.isEmpty() || nodes.size() > MAX_NODES) {
       throw new IllegalArgumentException(
           "a fleet needs 1 to " + MAX_NODES + " nodes, and this has " + nodes.size());
@@ -60,13 +65,19 @@ public enum Backend { LIQID, REDFISH, NONE }
     }
   }
 
-  public Fleet(List<Node> nodes, List<String> pool) { this(nodes, pool, Backend.LIQID, Map.of()); }
+  public Fleet(List<Node> nodes, List<String> pool) {
+    this(nodes, pool, Backend.LIQID, Map.of());
+  }
 
-public Fleet on(Backend other) { return new Fleet(nodes, pool, other, policy); }
+  public Fleet on(Backend other) {
+    return new Fleet(nodes, pool, other, policy);
+  }
 
-public Fleet with(Map<String, String> settings) { return new Fleet(nodes, pool, backend, settings); }
+  public Fleet with(Map<String, String> settings) {
+    return new Fleet(nodes, pool, backend, settings);
+  }
 
-public List<String> nodeNames() {
+  public List<String> nodeNames() {
     return nodes.stream().map(Node::name).toList();
   }
 

@@ -1,11 +1,10 @@
 package io.migslot.e2e.cluster;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.stream.Stream;
-
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
@@ -21,10 +20,18 @@ public final class FleetFile {
   /** A fault in the file is a {@link ClusterException} that names the file and the place. */
   public static Fleet read(Path file) {
     try {
-      var root = mapping(YAML.readTree(Workspace.read(file)), "the file", List.of("nodes", "pool", "backend", "policy"));
+      var root =
+          mapping(
+              YAML.readTree(Workspace.read(file)),
+              "the file",
+              List.of("nodes", "pool", "backend", "policy"));
       var nodes = list(root.path("nodes"), "nodes").stream().map(FleetFile::node).toList();
-      return new Fleet(nodes, models(root.path("pool"), "pool"), backend(root.path("backend")), policy(root.path("policy")));
- } catch (JacksonException e) {
+      return new Fleet(
+          nodes,
+          models(root.path("pool"), "pool"),
+          backend(root.path("backend")),
+          policy(root.path("policy")));
+    } catch (JacksonException e) {
       throw new ClusterException(file + " is not valid YAML: " + e.getOriginalMessage());
     } catch (IllegalArgumentException e) {
       throw new ClusterException(file + ": " + e.getMessage());
@@ -46,21 +53,32 @@ public final class FleetFile {
   }
 
   private static Fleet.Backend backend(JsonNode value) {
-  if (value.isMissingNode()) return Fleet.Backend.LIQID;
-  return Stream.of(Fleet.Backend.values()).filter(each -> each.name().equalsIgnoreCase(value.stringValue(""))).findFirst()
-     .orElseThrow(() -> new IllegalArgumentException("backend must be liqid, redfish or none, not " + value));
-}
+    if (value.isMissingNode()) return Fleet.Backend.LIQID;
+    return Stream.of(Fleet.Backend.values())
+        .filter(each -> each.name().equalsIgnoreCase(value.stringValue("")))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "backend must be liqid, redfish or none, not " + value));
+  }
 
-private static Map<String, String> policy(JsonNode value) {
-  if (value.isMissingNode()) return Map.of();
-  var keys = List.of("cool-down", "spare-gpus", "max-gpus-per-node", "allowed-models");
-  var policy = new HashMap<String, String>();
-  mapping(value, "policy", keys).forEachEntry((key, setting) ->
-     policy.put(key, setting.isValueNode() ? setting.asString() : String.join(",", models(setting, key))));
-  return policy;
-}
+  private static Map<String, String> policy(JsonNode value) {
+    if (value.isMissingNode()) return Map.of();
+    var keys = List.of("cool-down", "spare-gpus", "max-gpus-per-node", "allowed-models");
+    var policy = new HashMap<String, String>();
+    mapping(value, "policy", keys)
+        .forEachEntry(
+            (key, setting) ->
+                policy.put(
+                    key,
+                    setting.isValueNode()
+                        ? setting.asString()
+                        : String.join(",", models(setting, key))));
+    return policy;
+  }
 
-private static List<String> models(JsonNode value, String what) {
+  private static List<String> models(JsonNode value, String what) {
     return list(value, what).stream()
         .map(model -> model.isString() ? model.asString() : model.toString())
         .toList();

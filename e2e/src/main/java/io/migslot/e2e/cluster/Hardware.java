@@ -1,21 +1,20 @@
 package io.migslot.e2e.cluster;
 
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.TreeMap;
-import java.util.Locale;
-import io.migslot.e2e.fabric.SimLiqid;
-import java.util.HashSet;
 import io.migslot.e2e.driver.SimDriver;
-import java.util.List;
-import java.util.UUID;
 import io.migslot.e2e.fabric.Card;
-import java.util.Set;
 import io.migslot.e2e.fabric.SimFabric;
-
+import io.migslot.e2e.fabric.SimLiqid;
 import io.migslot.e2e.fabric.redfish.SimRedfish;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 
 /** A simulated driver for each node, and the simulated fabrics that plug GPUs into them. */
 final class Hardware implements AutoCloseable {
@@ -29,7 +28,8 @@ final class Hardware implements AutoCloseable {
   private final List<SimFabric> fabrics = List.of(liqid, redfish);
   private volatile Fleet fleet;
   private volatile List<Card> pool = List.of();
-  private long lastSerial = 1_320_000_000_000L;
+  private String password = UUID.randomUUID().toString();
+private long lastSerial = 1_320_000_000_000L;
 
   Hardware(Workspace workspace, Fleet fleet) {
     this.workspace = workspace;
@@ -38,29 +38,42 @@ final class Hardware implements AutoCloseable {
     for (var node : fleet.nodeNames()) {
       drivers.put(node, new SimDriver(driverRoot, workspace.directory("drivers/" + node)));
     }
-    workspace.write("fabric/username", "fabric-user");
-    changePassword();
+    workspace.write("fabric/username", "fabric-user"); workspace.write("fabric/password", password);
     refit(fleet);
   }
 
-  Fleet fleet() { return fleet; }
+  Fleet fleet() {
+    return fleet;
+  }
 
-  Path driverRoot() { return driverRoot; }
+  Path driverRoot() {
+    return driverRoot;
+  }
 
-  SimDriver driver(String node) { return Objects.requireNonNull(drivers.get(node), node); }
+  SimDriver driver(String node) {
+    return Objects.requireNonNull(drivers.get(node), node);
+  }
 
   /** Its machines have their nodes' names. */
-  SimLiqid liqid() { return liqid; }
+  SimLiqid liqid() {
+    return liqid;
+  }
 
-  SimRedfish redfish() { return redfish; }
+  SimRedfish redfish() {
+    return redfish;
+  }
 
-  HostPorts ports() { return ports; }
+  HostPorts ports() {
+    return ports;
+  }
 
-  List<Card> pool() { return pool; }
+  List<Card> pool() {
+    return pool;
+  }
 
   /** On the fabrics, and then in placement's Secret. Returns the new one. */
-  String changePassword() {
-    var password = UUID.randomUUID().toString();
+  synchronized String changePassword() {
+    password = UUID.randomUUID().toString();
     fabrics.forEach(fabric -> fabric.requireBasic("fabric-user", password));
     workspace.write("fabric/password", password);
     return password;
@@ -78,31 +91,44 @@ final class Hardware implements AutoCloseable {
 
   /** The annotation that names a node's machine. */
   String annotation() {
-    return fleet.backend() == Fleet.Backend.REDFISH ? "migslot.io/redfish-system" : "kubint.liqid.com/machine-name";
+    return fleet.backend() == Fleet.Backend.REDFISH
+        ? "migslot.io/redfish-system"
+        : "kubint.liqid.com/machine-name";
   }
 
   synchronized void refit(Fleet next) {
     if (!drivers.keySet().equals(Set.copyOf(next.nodeNames()))) {
-      throw new IllegalArgumentException("a refit keeps the nodes " + fleet.nodeNames() + ", and cannot make " + next.nodeNames());
+      throw new IllegalArgumentException(
+          "a refit keeps the nodes " + fleet.nodeNames() + ", and cannot make " + next.nodeNames());
     }
     fleet = next;
     // The fabrics go first, or an attach in flight could land in a cleared driver.
     fabrics.forEach(SimFabric::clear);
-    ports.clear();
+    ports.clear(); fabrics.forEach(fabric -> fabric.requireBasic("fabric-user", password));
     drivers.values().forEach(SimDriver::clear);
     for (var node : next.nodes()) {
-      if (node.fabric() && machines.add(node.name())) fabrics.forEach(fabric -> fabric.addMachine(node.name()));
+      if (node.fabric() && machines.add(node.name()))
+        fabrics.forEach(fabric -> fabric.addMachine(node.name()));
       node.gpus().forEach(model -> ports.plug(node.name(), newCard(model)));
     }
     pool = next.pool().stream().map(this::newCard).toList();
     pool.forEach(fabric()::addSpare);
   }
 
-  @Override public void close() { fabrics.forEach(SimFabric::close); }
+  @Override
+  public void close() {
+    fabrics.forEach(SimFabric::close);
+  }
 
-  private SimFabric fabric() { return fleet.backend() == Fleet.Backend.REDFISH ? redfish : liqid; }
+  private SimFabric fabric() {
+    return fleet.backend() == Fleet.Backend.REDFISH ? redfish : liqid;
+  }
 
   private Card newCard(String model) {
-    return new Card(model, SimDriver.pciDeviceId(model), "GPU-" + UUID.randomUUID(), Long.toString(++lastSerial));
+    return new Card(
+        model,
+        SimDriver.pciDeviceId(model),
+        "GPU-" + UUID.randomUUID(),
+        Long.toString(++lastSerial));
   }
 }

@@ -1,7 +1,5 @@
 package io.migslot.e2e.cluster;
 
-import tools.jackson.databind.json.JsonMapper;
-
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Starts migslot's three shipped jars. No method waits for its process to be ready. */
 final class Services {
@@ -69,11 +68,13 @@ final class Services {
   }
 
   /** Placement reads them when it starts. */
-Path writeFabricSettings() {
-  return workspace.write("fabric.yaml", JsonMapper.shared().writeValueAsString(Map.of("migslot.fabric", hardware.settings())));
-}
+  Path writeFabricSettings() {
+    return workspace.write(
+        "fabric.yaml",
+        JsonMapper.shared().writeValueAsString(Map.of("migslot.fabric", hardware.settings())));
+  }
 
-/** An extra one has its port in the name of its log. */
+  /** An extra one has its port in the name of its log. */
   Instance startExecutor(Node node, boolean extra) {
     var url = nextAddress();
     var kubeconfig = installation.kubeconfig("migslot-node-executor", node.name());
@@ -85,7 +86,9 @@ Path writeFabricSettings() {
             "--server.port=" + url.getPort(),
             "--migslot.node=" + node.name(),
             "--migslot.driver-root=" + hardware.driverRoot(),
-            "--migslot.sysfs=" + hardware.driver(node.name()).sysfs(), "--migslot.pci-rescan-after=2s", "--migslot.rescan=2s");
+            "--migslot.sysfs=" + hardware.driver(node.name()).sysfs(),
+            "--migslot.pci-rescan-after=2s",
+            "--migslot.rescan=2s");
     var name = "node-executor-" + node.name() + (extra ? "." + url.getPort() : "");
     return new Instance(
         Component.NODE_EXECUTOR,

@@ -1,28 +1,27 @@
 package io.migslot.e2e.demo;
 
-import java.util.Map;
-import io.migslot.e2e.cluster.Fleet;
-import io.migslot.core.crd.AttachmentStatus;
-import io.migslot.core.crd.GpuAttachment;
-
 import static io.migslot.e2e.workload.Eventually.eventually;
 
 import io.migslot.core.Names;
+import io.migslot.core.crd.AttachmentStatus;
+import io.migslot.core.crd.GpuAttachment;
 import io.migslot.e2e.cluster.Cluster;
 import io.migslot.e2e.cluster.ClusterException;
 import io.migslot.e2e.cluster.Component;
+import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.driver.SimGpu;
 import io.migslot.e2e.workload.PodHandle;
 import io.migslot.e2e.workload.Workload;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Narrates the main job on the default fleet, and fails if anything it says is not so. */
 public final class Demo {
   public static final Fleet FLEET = Fleet.DEFAULT.with(Map.of("cool-down", "5s"));
 
-private static final String NODE = "gpu-a";
+  private static final String NODE = "gpu-a";
   private static final String PROFILE = "3g.20gb";
 
   private final Cluster cluster;
@@ -85,17 +84,21 @@ private static final String NODE = "gpu-a";
     kubectl("get", "gpus", "--field-selector=spec.node=" + NODE);
 
     heading("6. Pod three ends. After a cool-down of 5 s, its GPU is drained and returned");
-writesBefore = driver.log().size();
-three.finish(true);
-eventually("the GPU to be back in the pool").until(this::poolIsFull);
-writes = driver.log().stream().skip(writesBefore).toList();
-writes.forEach(this::show);
-kubectl("get", "gpuattachments");
-require(driver.surpriseRemovals().isEmpty(), "the fabric took a GPU that the host still had");
-require(writes.stream().noneMatch(line -> line.startsWith(firstGpu)), "the busy GPU was written to");
-require(pinned.phase().equals("Running") && two.phase().equals("Running"), "a running pod was disturbed");
+    writesBefore = driver.log().size();
+    three.finish(true);
+    eventually("the GPU to be back in the pool").until(this::poolIsFull);
+    writes = driver.log().stream().skip(writesBefore).toList();
+    writes.forEach(this::show);
+    kubectl("get", "gpuattachments");
+    require(driver.surpriseRemovals().isEmpty(), "the fabric took a GPU that the host still had");
+    require(
+        writes.stream().noneMatch(line -> line.startsWith(firstGpu)),
+        "the busy GPU was written to");
+    require(
+        pinned.phase().equals("Running") && two.phase().equals("Running"),
+        "a running pod was disturbed");
 
-heading("7. The decisions, in Prometheus");
+    heading("7. The decisions, in Prometheus");
     cluster
         .metrics(Component.PLACEMENT, null)
         .lines()
@@ -105,11 +108,13 @@ heading("7. The decisions, in Prometheus");
   }
 
   private boolean poolIsFull() {
-  return cluster.client().resources(GpuAttachment.class).list().getItems().stream()
-    .filter(each -> each.getStatus() != null && each.phase() == AttachmentStatus.Phase.FREE).count() == FLEET.pool().size();
-}
+    return cluster.client().resources(GpuAttachment.class).list().getItems().stream()
+            .filter(each -> each.getStatus() != null && each.phase() == AttachmentStatus.Phase.FREE)
+            .count()
+        == FLEET.pool().size();
+  }
 
-private static Workload pod(String name) {
+  private static Workload pod(String name) {
     return Workload.named(name).selecting(PROFILE, Workload.Life.BUSY);
   }
 

@@ -18,7 +18,7 @@ public final class Main {
     var runDir = Path.of(args[1]);
     try {
       var usual = args[0].equals("demo") ? Demo.FLEET : Fleet.DEFAULT;
-var fleet = args.length > 2 ? FleetFile.read(Path.of(args[2])) : usual;
+      var fleet = args.length > 2 ? FleetFile.read(Path.of(args[2])) : usual;
       try (var cluster = Cluster.start(fleet, runDir)) {
         switch (args[0]) {
           case "up" -> new Supervisor(cluster).serve(runDir);

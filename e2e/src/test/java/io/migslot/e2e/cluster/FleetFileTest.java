@@ -1,13 +1,12 @@
 package io.migslot.e2e.cluster;
 
-import java.util.Map;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,14 +18,16 @@ class FleetFileTest {
     assertThat(FleetFile.read(Path.of("fleets/default.yaml"))).isEqualTo(Fleet.DEFAULT);
   }
 
-  @Test void readsTheBackEndAndThePolicy() {
-var fleet = FleetFile.read(Path.of("fleets/redfish.yaml"));
+  @Test
+  void readsTheBackEndAndThePolicy() {
+    var fleet = FleetFile.read(Path.of("fleets/redfish.yaml"));
 
-assertThat(fleet.backend()).isEqualTo(Fleet.Backend.REDFISH);
-assertThat(fleet.policy()).isEqualTo(Map.of("cool-down", "30s", "spare-gpus", "1", "max-gpus-per-node", "2"));
-}
+    assertThat(fleet.backend()).isEqualTo(Fleet.Backend.REDFISH);
+    assertThat(fleet.policy())
+        .isEqualTo(Map.of("cool-down", "30s", "spare-gpus", "1", "max-gpus-per-node", "2"));
+  }
 
-@ParameterizedTest(name = "{1}")
+  @ParameterizedTest(name = "{1}")
   @CsvSource(
       delimiter = '|',
       quoteCharacter = '"',

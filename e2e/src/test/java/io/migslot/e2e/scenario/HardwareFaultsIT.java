@@ -86,8 +86,7 @@ class HardwareFaultsIT extends Scenario {
   void aFabricThatIsDownOrInAnAdministratorsHandsIsWaitedFor() {
     given(Fleet.DEFAULT);
     cluster.liqid().down(true);
-    eventually("placement to notice")
-        .until(() -> metric(PLACEMENT, "migslot_fabric_up") == 0);
+    eventually("placement to notice").until(() -> metric(PLACEMENT, "migslot_fabric_up") == 0);
     run(named("attached").selecting("7g.40gb", BUSY));
     var pod = create(named("next").selecting("3g.20gb", BUSY));
     refused(pod, Reason.FABRIC_UNAVAILABLE);

@@ -1,26 +1,30 @@
 package io.migslot.e2e.scenario;
 
-import io.migslot.e2e.cluster.HostPorts;
-import java.util.Map;
-import io.migslot.e2e.cluster.Fleet;
-import io.migslot.e2e.workload.Workload;
-import org.junit.jupiter.api.Test;
-import io.migslot.core.crd.AttachmentReason;
-import io.migslot.core.Reason;
-import java.util.List;
-import io.migslot.e2e.driver.SimGpu;
-import static io.migslot.e2e.workload.Workload.named;
+import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.workload.Eventually.stays;
-import static org.awaitility.Awaitility.await;
+import static io.migslot.e2e.workload.Workload.Life.BUSY;
+import static io.migslot.e2e.workload.Workload.named;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.migslot.core.Reason;
+import io.migslot.core.crd.AttachmentReason;
 import io.migslot.core.crd.AttachmentStatus.Phase;
+import io.migslot.e2e.cluster.Fleet;
+import io.migslot.e2e.cluster.HostPorts;
+import io.migslot.e2e.driver.SimGpu;
+import io.migslot.e2e.workload.Workload;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** What an administrator can set: the policy, the time-outs and the back end. */
 class PoolPolicyIT extends PoolScenario {
   @Test
   void aSpareIsAttachedAheadReplacedWhenUsedAndKeptPastTheCoolDown() {
-    given(fleet(List.of(), List.of(), List.of(A100, A100, A100)).with(Map.of("spare-gpus", "1", "cool-down", "1s")));
+    given(
+        fleet(List.of(), List.of(), List.of(A100, A100, A100))
+            .with(Map.of("spare-gpus", "1", "cool-down", "1s")));
     await(Phase.IDLE, AttachmentReason.SPARE);
     stays(() -> assertThat(cluster.liqid().attaches()).isOne());
 
@@ -30,25 +34,33 @@ class PoolPolicyIT extends PoolScenario {
     awaitPhases(Phase.ATTACHED, Phase.IDLE, Phase.FREE);
     pod.finish(true);
     awaitPhases(Phase.IDLE, Phase.FREE, Phase.FREE);
-    stays(() -> assertThat(List.of(cluster.liqid().attaches(), cluster.liqid().detaches())).containsExactly(2, 1));
+    stays(
+        () ->
+            assertThat(List.of(cluster.liqid().attaches(), cluster.liqid().detaches()))
+                .containsExactly(2, 1));
   }
 
   @Test
-void aGpuThatCannotBeReturnedStillCountsAsASpare() {
-  given(fleet(List.of(), List.of(), List.of(A100, A100, A100)).with(Map.of("spare-gpus", "1", "cool-down", "1s")));
-  await(Phase.IDLE, AttachmentReason.SPARE);
-  cluster.ports().arrival(HostPorts.Arrival.WITHHELD);
-  run(large("pod", A));
-  var card = awaitWithheld(0);
+  void aGpuThatCannotBeReturnedStillCountsAsASpare() {
+    given(
+        fleet(List.of(), List.of(), List.of(A100, A100, A100))
+            .with(Map.of("spare-gpus", "1", "cool-down", "1s")));
+    await(Phase.IDLE, AttachmentReason.SPARE);
+    cluster.ports().arrival(HostPorts.Arrival.WITHHELD);
+    run(large("pod", A));
+    var card = awaitWithheld(0);
 
-  driver.plug(card.modelKey(), card.uuid(), "another-serial");
+    driver.plug(card.modelKey(), card.uuid(), "another-serial");
 
-  await(Phase.IDLE, AttachmentReason.LINK_UNKNOWN);
-  stays(() -> assertThat(cluster.liqid().attaches()).isEqualTo(2));
-}
+    await(Phase.IDLE, AttachmentReason.LINK_UNKNOWN);
+    stays(() -> assertThat(cluster.liqid().attaches()).isEqualTo(2));
+  }
 
-@Test void aNodeAtItsLimitGetsNoMoreUntilAnEmptyGpuMakesWay() {
-    given(fleet(List.of("T4"), List.of(), List.of(A100, "A30")).with(Map.of("max-gpus-per-node", "2")));
+  @Test
+  void aNodeAtItsLimitGetsNoMoreUntilAnEmptyGpuMakesWay() {
+    given(
+        fleet(List.of("T4"), List.of(), List.of(A100, "A30"))
+            .with(Map.of("max-gpus-per-node", "2")));
     var first = run(large("first", A));
 
     var second = create(large("second", A).product("NVIDIA-A30"));
@@ -69,7 +81,8 @@ void aGpuThatCannotBeReturnedStillCountsAsASpare() {
 
     assertThat(kinds(any.sees())).containsExactly(A100 + "/whole");
     refused(next, Reason.FABRIC_EMPTY);
-    assertThat(await(Phase.FREE, AttachmentReason.NOT_ALLOWED).getSpec().product()).isEqualTo("NVIDIA-A30");
+    assertThat(await(Phase.FREE, AttachmentReason.NOT_ALLOWED).getSpec().product())
+        .isEqualTo("NVIDIA-A30");
   }
 
   @Test
@@ -80,11 +93,16 @@ void aGpuThatCannotBeReturnedStillCountsAsASpare() {
     var lost = awaitWithheld(0);
     cluster.ports().arrival(HostPorts.Arrival.AT_ONCE);
 
-    assertThat(await(Phase.FAILED, AttachmentReason.NOT_SEEN_ON_NODE).progress().message()).contains("within 10 s");
+    assertThat(await(Phase.FAILED, AttachmentReason.NOT_SEEN_ON_NODE).progress().message())
+        .contains("within 10 s");
     running(pod);
     awaitPhases(Phase.FAILED, Phase.ATTACHED);
     assertThat(cluster.liqid().detaches()).isZero();
-    assertThat(metric(PLACEMENT, "migslot_fabric_failures_total{operation=\"attach\",reason=\"NotSeenOnNode\"}")).isOne();
+    assertThat(
+            metric(
+                PLACEMENT,
+                "migslot_fabric_failures_total{operation=\"attach\",reason=\"NotSeenOnNode\"}"))
+        .isOne();
 
     driver.plug(lost.modelKey(), lost.uuid(), lost.serial());
     awaitPhases(Phase.FREE, Phase.ATTACHED);

@@ -1,23 +1,26 @@
 package io.migslot.e2e.scenario;
 
-import io.migslot.core.crd.Gpu;
-import io.migslot.e2e.cluster.HostPorts;
-import java.util.UUID;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
-import io.migslot.e2e.fabric.SimLiqid;
-import io.migslot.core.crd.AttachmentReason;
-import java.util.List;
-import io.migslot.e2e.driver.SimGpu;
-import static io.migslot.e2e.workload.Workload.named;
+import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
+import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.workload.Eventually.eventually;
 import static io.migslot.e2e.workload.Eventually.stays;
-import static org.awaitility.Awaitility.await;
+import static io.migslot.e2e.workload.Workload.Life.IDLE;
+import static io.migslot.e2e.workload.Workload.named;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import io.migslot.core.crd.AttachmentReason;
 import io.migslot.core.crd.AttachmentStatus.Phase;
+import io.migslot.core.crd.Gpu;
+import io.migslot.e2e.cluster.HostPorts;
+import io.migslot.e2e.driver.SimGpu;
+import io.migslot.e2e.fabric.SimLiqid;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** How a GPU goes back to the pool, and when it must not. */
 class PoolReturnIT extends PoolScenario {
@@ -36,20 +39,28 @@ class PoolReturnIT extends PoolScenario {
     pod.finish(true);
 
     awaitPhases(Phase.FREE);
-    assertThat(driver.log().stream().skip(writes)).allMatch(line -> line.startsWith(ours) && line.endsWith("SUCCESS"))
+    assertThat(driver.log().stream().skip(writes))
+        .allMatch(line -> line.startsWith(ours) && line.endsWith("SUCCESS"))
         .extracting(line -> line.split(" ", -1)[1])
-        .containsExactly("nvmlComputeInstanceDestroy", "nvmlGpuInstanceDestroy", "nvmlDeviceSetPersistenceMode", "nvmlDeviceModifyDrainState", "remove");
+        .containsExactly(
+            "nvmlComputeInstanceDestroy",
+            "nvmlGpuInstanceDestroy",
+            "nvmlDeviceSetPersistenceMode",
+            "nvmlDeviceModifyDrainState",
+            "remove");
     assertThat(gpus()).hasSize(2).noneMatch(gpu -> gpu.uuid().equals(ours));
     assertThat(busy.phase()).isEqualTo("Running");
     assertThat(metric(PLACEMENT, "migslot_detach_duration_seconds_count")).isEqualTo(timed + 1);
-    eventually("the pool to show in metrics").until(() -> metric(PLACEMENT, "migslot_fabric_gpus{phase=\"Free\"") == 1);
+    eventually("the pool to show in metrics")
+        .until(() -> metric(PLACEMENT, "migslot_fabric_gpus{phase=\"Free\"") == 1);
   }
 
   @Test
   void aGpuThatAnAdministratorAttachedIsServedAndNeverReturned() {
     given(bare(A100).with(QUICK));
     cluster.liqid().attachAsAdministrator(attachments().getFirst().getSpec().device(), A);
-    eventually("gpu-a to report it").until(() -> attachments().isEmpty() && gpus().stream().anyMatch(Gpu::answered));
+    eventually("gpu-a to report it")
+        .until(() -> attachments().isEmpty() && gpus().stream().anyMatch(Gpu::answered));
 
     run(large("pod", A)).finish(true);
 
@@ -59,22 +70,24 @@ class PoolReturnIT extends PoolScenario {
   }
 
   @Test
-void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
-  given(bare(A100).with(QUICK));
-  cluster.liqid().openAdministratorEdit(A);
-  var pod = create(large("pod", A));
-  var device = await(Phase.PENDING, AttachmentReason.FABRIC_BUSY).getSpec().device();
-  cluster.pause(PLACEMENT, null);
+  void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
+    given(bare(A100).with(QUICK));
+    cluster.liqid().openAdministratorEdit(A);
+    var refusal = cluster.liqid().hold(SimLiqid.Step.OPEN, SimLiqid.When.AFTER);
+    var pod = create(large("pod", A));
+    eventually("our edit to be refused").until(refusal::waiting);
+    var device = attachments().getFirst().getSpec().device();
 
-  cluster.liqid().closeAdministratorEdit();
-  cluster.liqid().attachAsAdministrator(device, A);
-  cluster.resume(PLACEMENT, null);
+    cluster.liqid().closeAdministratorEdit();
+    cluster.liqid().attachAsAdministrator(device, A);
+    refusal.release();
 
-  running(pod);
-  assertThat(attachments()).isEmpty();
-}
+    running(pod);
+    assertThat(attachments()).isEmpty();
+  }
 
-@Test void aGpuStaysWhileItIsHeldKeptOrCordoned() {
+  @Test
+  void aGpuStaysWhileItIsHeldKeptOrCordoned() {
     given(bare(A100).with(QUICK));
     var pod = run(named("idle").selecting("1g.5gb", IDLE));
     var uuid = cluster.pool().getFirst().uuid();
@@ -83,7 +96,9 @@ void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
     patchGpu(uuid, "[{op: add, path: /spec/slots/0/keep, value: true}]");
     pod.finish(true);
     assertThat(await(Phase.IDLE, AttachmentReason.KEPT).progress().message()).contains("keep");
-    patchGpu(uuid, "[{op: add, path: /spec/slots/0/keep, value: false}, {op: add, path: /spec/unschedulable, value: true}]");
+    patchGpu(
+        uuid,
+        "[{op: add, path: /spec/slots/0/keep, value: false}, {op: add, path: /spec/unschedulable, value: true}]");
     stays(() -> assertThat(attachments().getFirst().phase()).isEqualTo(Phase.IDLE));
 
     patchGpu(uuid, "[{op: add, path: /spec/unschedulable, value: false}]");
@@ -105,7 +120,8 @@ void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
 
     pod.finish(true);
 
-    assertThat(await(Phase.IDLE, AttachmentReason.LINK_UNKNOWN).progress().message()).contains(ours.uuid());
+    assertThat(await(Phase.IDLE, AttachmentReason.LINK_UNKNOWN).progress().message())
+        .contains(ours.uuid());
     stays(() -> assertThat(cluster.liqid().detaches()).isZero());
   }
 
@@ -152,7 +168,8 @@ void aDeviceThatAnAdministratorAttachesWhileWeWaitIsNotOurs() {
     driver.monitor(uuid, true);
     first.finish(true);
 
-    assertThat(await(Phase.IDLE, AttachmentReason.RETURN_FAILED).progress().message()).containsIgnoringCase("in use");
+    assertThat(await(Phase.IDLE, AttachmentReason.RETURN_FAILED).progress().message())
+        .containsIgnoringCase("in use");
     var second = run(large("second", A));
     assertThat(cluster.liqid().detaches()).isZero();
     assertThat(metric(PLACEMENT, "migslot_fabric_failures_total{operation=\"drain\"")).isPositive();

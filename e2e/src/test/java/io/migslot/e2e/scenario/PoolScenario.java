@@ -1,20 +1,21 @@
 package io.migslot.e2e.scenario;
 
-import io.migslot.e2e.fabric.Card;
+import static io.migslot.e2e.workload.Eventually.eventually;
+import static io.migslot.e2e.workload.Workload.Life.BUSY;
+import static io.migslot.e2e.workload.Workload.named;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.migslot.core.crd.AttachmentReason;
+import io.migslot.core.crd.AttachmentStatus.Phase;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.e2e.cluster.Fleet;
-import java.util.function.Predicate;
-import io.migslot.e2e.workload.Workload;
+import io.migslot.e2e.fabric.Card;
 import io.migslot.e2e.fabric.SimLiqid;
-import io.migslot.core.crd.AttachmentReason;
-import java.util.Optional;
+import io.migslot.e2e.workload.Workload;
 import java.util.List;
-import static io.migslot.e2e.workload.Workload.named;
-import static io.migslot.e2e.workload.Eventually.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.migslot.core.crd.AttachmentStatus.Phase;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** What the scenarios about the fabric's pool share. */
 abstract class PoolScenario extends Scenario {
@@ -22,39 +23,62 @@ abstract class PoolScenario extends Scenario {
 
   /** Both nodes reach the pool, and have no GPU of their own. */
   static Fleet bare(String... pool) {
-    return new Fleet(List.of(new Fleet.Node(A, List.of(), true), new Fleet.Node(B, List.of(), true)), List.of(pool));
+    return new Fleet(
+        List.of(new Fleet.Node(A, List.of(), true), new Fleet.Node(B, List.of(), true)),
+        List.of(pool));
   }
 
   /** Fills an A100, on this node. */
   static Workload large(String name, String node) {
-    return named(name).selecting("7g.40gb", BUSY).edit(pod -> pod.editSpec().addToNodeSelector("kubernetes.io/hostname", node).endSpec());
+    return named(name)
+        .selecting("7g.40gb", BUSY)
+        .edit(pod -> pod.editSpec().addToNodeSelector("kubernetes.io/hostname", node).endSpec());
   }
 
-  GpuAttachment await(Phase phase) { return await(phase.code(), each -> each.phase() == phase); }
+  GpuAttachment await(Phase phase) {
+    return await(phase.code(), each -> each.phase() == phase);
+  }
 
   GpuAttachment await(Phase phase, AttachmentReason reason) {
-    return await(phase.code() + " for " + reason.code(), each -> each.phase() == phase && each.progress().gives(reason));
+    return await(
+        phase.code() + " for " + reason.code(),
+        each -> each.phase() == phase && each.progress().gives(reason));
   }
 
   private GpuAttachment await(String what, Predicate<GpuAttachment> wanted) {
-    return eventually("an attachment to be " + what).until(() -> attachments().stream().filter(wanted).findFirst(), Optional::isPresent).orElseThrow();
+    return eventually("an attachment to be " + what)
+        .until(() -> attachments().stream().filter(wanted).findFirst(), Optional::isPresent)
+        .orElseThrow();
   }
 
   void awaitPhases(Phase... phases) {
-    eventually("the attachments' phases").untilAsserted(() -> assertThat(attachments()).extracting(GpuAttachment::phase).containsExactlyInAnyOrder(phases));
+    eventually("the attachments' phases")
+        .untilAsserted(
+            () ->
+                assertThat(attachments())
+                    .extracting(GpuAttachment::phase)
+                    .containsExactlyInAnyOrder(phases));
   }
 
   /** Returns once the device can be claimed as the fabric now describes it. */
   void hideSerials() {
     cluster.liqid().serials(SimLiqid.Serials.NULL);
-    eventually("the serial numbers to go").until(() -> attachments().stream().filter(each -> each.getSpec().serial() == null).count() == cluster.pool().size());
+    eventually("the serial numbers to go")
+        .until(
+            () ->
+                attachments().stream().filter(each -> each.getSpec().serial() == null).count()
+                    == cluster.pool().size());
   }
 
   Card awaitWithheld(int index) {
-    return eventually("the fabric to connect a card").until(cluster.ports()::withheld, cards -> cards.size() > index).get(index);
+    return eventually("the fabric to connect a card")
+        .until(cluster.ports()::withheld, cards -> cards.size() > index)
+        .get(index);
   }
 
   void patchGpu(String uuid, String jsonPatch) {
-    cluster.kubectl("patch", "gpu", Gpu.nameOf(uuid), "--type=json", "--patch=" + jsonPatch).orThrow();
+    cluster
+        .kubectl("patch", "gpu", Gpu.nameOf(uuid), "--type=json", "--patch=" + jsonPatch)
+        .orThrow();
   }
 }

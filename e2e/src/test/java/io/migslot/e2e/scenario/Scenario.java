@@ -1,9 +1,5 @@
 package io.migslot.e2e.scenario;
 
-import java.util.ArrayList;
-import io.migslot.e2e.fabric.Card;
-import io.migslot.core.crd.AttachmentReason;
-
 import static io.migslot.e2e.cluster.Component.KUBELET;
 import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
@@ -17,6 +13,7 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.migslot.core.Reason;
+import io.migslot.core.crd.AttachmentReason;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
 import io.migslot.core.crd.Slot;
@@ -27,8 +24,10 @@ import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.cluster.SharedCluster;
 import io.migslot.e2e.driver.SimDriver;
 import io.migslot.e2e.driver.SimGpu;
+import io.migslot.e2e.fabric.Card;
 import io.migslot.e2e.workload.PodHandle;
 import io.migslot.e2e.workload.Workload;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -58,8 +57,8 @@ abstract class Scenario {
   KubernetesClient client;
   SimDriver driver;
 
-/** The GPUs that the scenario itself takes from gpu-a without a drain. */
-final List<String> pulledByHand = new ArrayList<>();
+  /** The GPUs that the scenario itself takes from gpu-a without a drain. */
+  final List<String> pulledByHand = new ArrayList<>();
 
   @BeforeEach
   void join(Cluster shared) {
@@ -68,7 +67,10 @@ final List<String> pulledByHand = new ArrayList<>();
     driver = shared.driver(A);
   }
 
-  /** Whatever the scenario did, no slot may be leaked, no busy instance attacked, and no GPU detached before its host let go of it. */
+  /**
+   * Whatever the scenario did, no slot may be leaked, no busy instance attacked, and no GPU
+   * detached before its host let go of it.
+   */
   @AfterEach
   void leave() {
     for (var node : List.of(A, B)) {
@@ -85,9 +87,12 @@ final List<String> pulledByHand = new ArrayList<>();
         .until(() -> client.pods().inAnyNamespace().list().getItems().isEmpty());
     eventually("all slots to be released").until(() -> holders().isEmpty());
     assertThat(driver.log()).noneMatch(line -> line.contains("Destroy") && line.contains("IN_USE"));
-for (var node : List.of(A, B)) {
-  assertThat(cluster.driver(node).surpriseRemovals()).as("GPUs pulled from " + node).isEqualTo(node.equals(A) ? pulledByHand : List.of());
-} }
+    for (var node : List.of(A, B)) {
+      assertThat(cluster.driver(node).surpriseRemovals())
+          .as("GPUs pulled from " + node)
+          .isEqualTo(node.equals(A) ? pulledByHand : List.of());
+    }
+  }
 
   static Fleet fleet(List<String> onA, List<String> onB, List<String> pool) {
     return new Fleet(List.of(new Fleet.Node(A, onA, true), new Fleet.Node(B, onB, false)), pool);
@@ -95,11 +100,14 @@ for (var node : List.of(A, B)) {
 
   void given(Fleet fleet) {
     var before = cluster.fleet();
-// Placement reads its settings once, and would attach spares in the middle of a refit.
-if (before.backend() != fleet.backend() || !before.policy().equals(fleet.policy()) || before.policy().containsKey("spare-gpus")) {
-  cluster.kill(PLACEMENT, null);
-}
-client.resources(GpuAttachment.class).delete(); cluster.refit(fleet);
+    // Placement reads its settings once, and would attach spares in the middle of a refit.
+    if (before.backend() != fleet.backend()
+        || !before.policy().equals(fleet.policy())
+        || before.policy().containsKey("spare-gpus")) {
+      cluster.kill(PLACEMENT, null);
+    }
+    client.resources(GpuAttachment.class).delete();
+    cluster.refit(fleet);
     var names =
         Stream.of(A, B)
             .flatMap(node -> cluster.driver(node).gpus().stream())
@@ -116,13 +124,22 @@ client.resources(GpuAttachment.class).delete(); cluster.refit(fleet);
                   && gpus.stream().allMatch(gpu -> names.contains(gpu.name()) && gpu.answered());
             });
     cluster.start(PLACEMENT, null);
-var serials = cluster.pool().stream().map(Card::serial).toList();
-eventually("placement to read the fabric").untilAsserted(() -> assertThat(attachments())
-   .allMatch(each -> each.getStatus() != null && !each.progress().gives(AttachmentReason.FABRIC_UNAVAILABLE))
-   .extracting(each -> each.getSpec().serial()).containsExactlyInAnyOrderElementsOf(serials));
-}
+    var serials = cluster.pool().stream().map(Card::serial).toList();
+    eventually("placement to read the fabric")
+        .untilAsserted(
+            () ->
+                assertThat(attachments())
+                    .allMatch(
+                        each ->
+                            each.getStatus() != null
+                                && !each.progress().gives(AttachmentReason.FABRIC_UNAVAILABLE))
+                    .extracting(each -> each.getSpec().serial())
+                    .containsExactlyInAnyOrderElementsOf(serials));
+  }
 
-List<GpuAttachment> attachments() { return client.resources(GpuAttachment.class).list().getItems(); }
+  List<GpuAttachment> attachments() {
+    return client.resources(GpuAttachment.class).list().getItems();
+  }
 
   PodHandle create(Workload workload) {
     return PodHandle.create(cluster, workload);
