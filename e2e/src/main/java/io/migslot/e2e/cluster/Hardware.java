@@ -29,7 +29,7 @@ final class Hardware implements AutoCloseable {
   private volatile Fleet fleet;
   private volatile List<Card> pool = List.of();
   private String password = UUID.randomUUID().toString();
-private long lastSerial = 1_320_000_000_000L;
+  private long lastSerial = 1_320_000_000_000L;
 
   Hardware(Workspace workspace, Fleet fleet) {
     this.workspace = workspace;
@@ -38,7 +38,8 @@ private long lastSerial = 1_320_000_000_000L;
     for (var node : fleet.nodeNames()) {
       drivers.put(node, new SimDriver(driverRoot, workspace.directory("drivers/" + node)));
     }
-    workspace.write("fabric/username", "fabric-user"); workspace.write("fabric/password", password);
+    workspace.write("fabric/username", "fabric-user");
+    workspace.write("fabric/password", password);
     refit(fleet);
   }
 
@@ -104,7 +105,8 @@ private long lastSerial = 1_320_000_000_000L;
     fleet = next;
     // The fabrics go first, or an attach in flight could land in a cleared driver.
     fabrics.forEach(SimFabric::clear);
-    ports.clear(); fabrics.forEach(fabric -> fabric.requireBasic("fabric-user", password));
+    ports.clear();
+    fabrics.forEach(fabric -> fabric.requireBasic("fabric-user", password));
     drivers.values().forEach(SimDriver::clear);
     for (var node : next.nodes()) {
       if (node.fabric() && machines.add(node.name()))

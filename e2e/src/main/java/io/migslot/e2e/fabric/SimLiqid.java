@@ -235,11 +235,6 @@ public final class SimLiqid implements SimFabric {
     switches.down = down;
   }
 
-  /** Whether an attach succeeds in the fabric without reaching {@link Hosts}. */
-  public void hostNeverSees(boolean never) {
-    switches.hostNeverSees = never;
-  }
-
   /** The next such write is carried out, and its connection is closed with no reply. */
   public void loseReplyAfter(Step step) {
     switches.loseReplyAfter(step);

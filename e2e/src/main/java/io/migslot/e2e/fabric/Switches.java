@@ -23,7 +23,6 @@ final class Switches {
   volatile boolean stagedVisible;
   volatile boolean everyWriteAccepted;
   volatile boolean down;
-  volatile boolean hostNeverSees;
 
   private final Set<Step> lostReplies = ConcurrentHashMap.newKeySet();
   private final Set<Step> revocations = ConcurrentHashMap.newKeySet();
@@ -78,7 +77,6 @@ final class Switches {
     stagedVisible = false;
     everyWriteAccepted = false;
     down = false;
-    hostNeverSees = false;
     lostReplies.clear();
     revocations.clear();
     slowCommits.clear();

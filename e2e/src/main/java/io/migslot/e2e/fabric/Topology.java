@@ -53,7 +53,7 @@ final class Topology {
   private final Switches switches;
   private final List<Machine> machines = new ArrayList<>();
   private final Map<Gpu, Place> places = new LinkedHashMap<>();
-  private final Set<Gpu> unseen = new HashSet<>();
+
   private final Set<Machine> peerToPeer = new HashSet<>();
   private @Nullable Edit machineEdit;
   private @Nullable Edit poolEdit;
@@ -81,7 +81,7 @@ final class Topology {
 
   synchronized void clear() {
     places.clear();
-    unseen.clear();
+
     peerToPeer.clear();
     machineEdit = null;
     poolEdit = null;
@@ -249,12 +249,11 @@ final class Topology {
   private @Nullable Place move(Gpu gpu, Place to) {
     var from = places.put(gpu, to);
     if (to.equals(from)) return from;
-    if (from instanceof Place.Attached(var machine) && !unseen.remove(gpu)) {
+    if (from instanceof Place.Attached(var machine)) {
       hosts.unplug(machine.name(), gpu.card());
     }
     if (to instanceof Place.Attached(var machine)) {
-      if (switches.hostNeverSees) unseen.add(gpu);
-      else hosts.plug(machine.name(), gpu.card());
+      hosts.plug(machine.name(), gpu.card());
     }
     return from;
   }

@@ -145,16 +145,6 @@ class LiqidAttachTest extends LiqidRig {
   }
 
   @Test
-  void theHostsViewIsNotTheFabricsToCheck() {
-    sim.hostNeverSees(true);
-
-    go();
-
-    assertThat(sim.attaches()).isEqualTo(1);
-    assertThat(plugged).isEmpty();
-  }
-
-  @Test
   void waitsOutADirectorThatIsDown() {
     restart("url=" + sim.url());
     sim.down(true);

@@ -97,7 +97,11 @@ class PoolAttachIT extends PoolScenario {
     assertThat(running(pod).sees())
         .isEqualTo(driver.gpu(card.uuid()).instances().getFirst().uuid());
     assertThat(driver.smi("-L").output().lines().findFirst().orElseThrow()).contains(card.uuid());
-    assertThat(driver.log().stream().skip(writes)).allMatch(line -> line.startsWith(card.uuid()));
+    assertThat(driver.log().stream().skip(writes))
+        .filteredOn(line -> !line.startsWith(card.uuid()))
+        .singleElement()
+        .asString()
+        .contains(" rescan ");
     assertThat(await(Phase.ATTACHED).progress().link())
         .isEqualTo(
             new AttachmentStatus.Link(Gpu.nameOf(card.uuid()), AttachmentStatus.Evidence.ARRIVAL));
