@@ -3,9 +3,9 @@ package io.migslot.executor;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.migslot.executor.driver.Driver;
 import io.migslot.executor.gpu.LocalNode;
 import io.migslot.executor.gpu.NodeGpus;
-import io.migslot.executor.nvml.NvmlDriver;
 import io.migslot.executor.plugin.Plugin;
 import io.migslot.executor.plugin.PodResources;
 import io.migslot.executor.plugin.UnixSockets;
@@ -60,6 +60,7 @@ public final class ExecutorApplication {
   @Bean(initMethod = "start")
   NodeGpus gpus(
       KubernetesClient client,
+      Driver driver,
       Plugin plugin,
       PodResources kubelet,
       MeterRegistry meters,
@@ -67,7 +68,7 @@ public final class ExecutorApplication {
     var node =
         new LocalNode(
             settings.node(),
-            new NvmlDriver(Path.of(settings.driverRoot()), Path.of(settings.sysfs())),
+            driver,
             Path.of(settings.kubeletRoot()),
             kubelet,
             plugin.offers(),

@@ -9,6 +9,7 @@ import io.migslot.e2e.driver.SimDriver;
 import io.migslot.e2e.driver.SimDriver.ModeChange;
 import io.migslot.executor.driver.Device;
 import io.migslot.executor.driver.Device.Mode;
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -149,7 +150,7 @@ class ModeAndResetTest extends OnSimulatedNode {
     var inside = new SimDriver(ROOT, Path.of(root + System.getenv("NVML_SIM_STATE")));
     inside.plug(A100, GPU, "");
 
-    new NvmlDriver(root, inside.sysfs()).reset(GPU);
+    new NvmlDriver(DriverFinder.at(root), inside.sysfs()).reset(GPU);
 
     assertThat(inside.log()).containsExactly(GPU + " reset scope=named result=SUCCESS");
   }

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.migslot.e2e.driver.SimDriver;
 import io.migslot.executor.driver.Device;
 import io.migslot.executor.driver.DriverException;
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +35,7 @@ abstract class OnSimulatedNode {
   static final Duration LONG = Duration.ofMinutes(1);
 
   final SimDriver sim = new SimDriver(ROOT, Path.of(System.getenv("NVML_SIM_STATE")));
-  final NvmlDriver driver = new NvmlDriver(ROOT, sim.sysfs());
+  final NvmlDriver driver = new NvmlDriver(DriverFinder.at(ROOT), sim.sysfs());
   private final List<Process> processes = new ArrayList<>();
 
   @BeforeEach
@@ -46,7 +47,8 @@ abstract class OnSimulatedNode {
 
   /** A binding that waits this long for sessions to close, and for the work itself. */
   NvmlDriver waiting(Duration close, Duration work) {
-    return new NvmlDriver(ROOT, sim.sysfs(), new NvmlDriver.Deadlines(close, close, work, work));
+    return new NvmlDriver(
+        DriverFinder.at(ROOT), sim.sysfs(), new NvmlDriver.Deadlines(close, close, work, work));
   }
 
   void plugWithMig(String model, String uuid) {

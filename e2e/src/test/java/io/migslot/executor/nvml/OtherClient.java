@@ -1,5 +1,6 @@
 package io.migslot.executor.nvml;
 
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -13,7 +14,7 @@ final class OtherClient {
    */
   public static void main(String[] args) throws IOException {
     var sysfs = Path.of(System.getenv("NVML_SIM_STATE"), "sys");
-    var driver = new NvmlDriver(Path.of(args[0]), sysfs);
+    var driver = new NvmlDriver(DriverFinder.at(Path.of(args[0])), sysfs);
     if (args.length == 3) {
       driver.remove(args[1], args[2]);
       return;

@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.runAsync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.executor.driver.Device;
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,13 +111,14 @@ class RemovalTest extends BesideABusyGpu {
     Files.copy(ROOT.resolve(library), root.resolve(library));
     Files.copy(Path.of("/bin/true"), root.resolve("usr/bin/nvidia-smi"));
 
-    assertRefused(() -> new NvmlDriver(root, sim.sysfs()).remove(GPU, ADDRESS), "still has");
+    assertRefused(
+        () -> new NvmlDriver(DriverFinder.at(root), sim.sysfs()).remove(GPU, ADDRESS), "still has");
     assertAsItWas();
   }
 
   @Test
   void aWrongSysfsConfirmsNothing(@TempDir Path sysfs) throws IOException {
-    var misled = new NvmlDriver(ROOT, sysfs);
+    var misled = new NvmlDriver(DriverFinder.at(ROOT), sysfs);
 
     assertRefused(() -> misled.remove(GPU, ADDRESS), "mount the host's /sys");
     Files.createDirectories(sysfs.resolve("bus/pci/devices"));
@@ -140,7 +142,7 @@ class RemovalTest extends BesideABusyGpu {
 
     sim.unplug(GPU);
     driver.remove(GPU, ADDRESS);
-    new NvmlDriver(noDriver, sim.sysfs()).remove(GPU, ADDRESS);
+    new NvmlDriver(DriverFinder.at(noDriver), sim.sysfs()).remove(GPU, ADDRESS);
     assertRefused(() -> driver.restore(GPU, ADDRESS), "load the NVIDIA kernel");
     assertThat(sim.log()).isEmpty();
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.executor.driver.Device;
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ class SessionTest extends OnSimulatedNode {
   @Test
   void opensOnceTheDriverHasArrived() throws IOException {
     sim.plug(A100, GPU, "");
-    var late = new NvmlDriver(root, sim.sysfs());
+    var late = new NvmlDriver(DriverFinder.at(root), sim.sysfs());
     assertRefused(late::open, "no libnvidia-ml.so.1 under " + root, "set the driver root");
     var forAnotherCpu = Files.readAllBytes(ROOT.resolve(LIBRARY));
     forAnotherCpu[ELF_MACHINE] = 0;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.migslot.executor.driver.Device;
+import io.migslot.executor.driver.DriverFiles;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -71,7 +72,7 @@ class SimulatorRulesTest extends OnSimulatedNode {
   @Test
   void enforcesWhatTheBindingNeverTries() throws Throwable {
     sim.plug(A100, GPU, "");
-    var file = new DriverRoot(ROOT).library();
+    var file = DriverFiles.under(ROOT).library();
     try (var _ = driver.open();
         var library = new Library(file);
         var arena = Arena.ofConfined()) {

@@ -2,6 +2,7 @@ package io.migslot.executor.driver;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** This node's GPU driver. Thread-safe; every failure is a {@link DriverException}. */
 public interface Driver {
@@ -48,6 +49,15 @@ public interface Driver {
    * brings back every removed GPU that is still connected.
    */
   void rescan();
+
+  /**
+   * Gets out of a driver upgrade's way, without waiting. While there is a reason, every open,
+   * reset, removal and restoration fails at once with it, and no file of the driver stays open or
+   * mapped once the work under way has ended. Safe to repeat.
+   *
+   * @param why null to carry on, with whichever driver is then installed
+   */
+  void letGo(@Nullable String why);
 
   /** Devices are valid until it closes. */
   interface Session extends AutoCloseable {

@@ -16,8 +16,10 @@ import java.util.Objects;
 final class Library implements AutoCloseable {
   private final Arena lifetime = Arena.ofShared();
   private final Map<Symbol, MethodHandle> functions = new EnumMap<>(Symbol.class);
+  private final Path file;
 
   Library(Path file) {
+    this.file = file;
     try {
       var lookup = SymbolLookup.libraryLookup(file, lifetime);
       for (var symbol : Symbol.values()) {
@@ -32,6 +34,10 @@ final class Library implements AutoCloseable {
       throw new DriverException(
           "load " + file + ": not a library that this system can load; reinstall the driver", e);
     }
+  }
+
+  Path file() {
+    return file;
   }
 
   /** Returns NVML's status. Arguments are ints and memory segments. */

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.driver.DriverException;
+import io.migslot.executor.driver.DriverFinder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
@@ -26,30 +27,23 @@ public final class NvmlDriver implements Driver {
   static final Pattern GPU_UUID =
       Pattern.compile("GPU-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-  /** Lets NVML start on a node whose GPUs are all still in the fabric's pool. */
-  private static final int INIT_WITH_NO_GPUS = 1;
-
   /**
    * Sessions read, and work that needs them closed writes. Static, because the driver counts
    * clients by process. Fair, so that overlapping sessions cannot starve a writer.
    */
   private static final ReentrantReadWriteLock CLIENTS = new ReentrantReadWriteLock(true);
 
-  private final DriverRoot root;
+  private final Loader loader;
   private final Deadlines deadlines;
   private final Kernel kernel;
   private final Smi smi;
   private final HotPlug hotPlug;
   private final Watchdog watchdog;
 
-  // Guarded by this.
-  private @Nullable Library library;
-  private int sessions;
-
   /** The kernel's {@code proc} is expected beside {@code sysfs}, as it is beside {@code /sys}. */
-  public NvmlDriver(Path driverRoot, Path sysfs) {
+  public NvmlDriver(DriverFinder finder, Path sysfs) {
     this(
-        driverRoot,
+        finder,
         sysfs,
         new Deadlines(
             Duration.ofSeconds(30),
@@ -58,21 +52,25 @@ public final class NvmlDriver implements Driver {
             Duration.ofSeconds(60)));
   }
 
-  NvmlDriver(Path driverRoot, Path sysfs, Deadlines deadlines) {
-    this.root = new DriverRoot(driverRoot);
+  NvmlDriver(DriverFinder finder, Path sysfs, Deadlines deadlines) {
+    this.loader = new Loader(finder);
     this.deadlines = deadlines;
     this.kernel = new Kernel(sysfs);
-    this.smi = new Smi(root);
-    // Its sessions take no lock: the thread that waits for it holds that.
-    this.hotPlug = new HotPlug(kernel, smi, () -> new NvmlSession(initialise(), this::uncount));
+    this.smi = new Smi(finder);
+    // Its sessions take no lock: the thread that waits for it holds that. Nor does letting
+    // go refuse them, or a removal under way could not be undone.
+    this.hotPlug =
+        new HotPlug(kernel, smi, () -> new NvmlSession(loader.initialise(), loader::uncount));
     this.watchdog = new Watchdog(deadlines.hotPlug(), deadlines.close());
   }
 
   @Override
   public Session open() {
+    loader.requireAllowed();
     CLIENTS.readLock().lock();
     try {
-      return new NvmlSession(initialise(), this::release);
+      loader.requireAllowed();
+      return new NvmlSession(loader.initialise(), this::release);
     } catch (RuntimeException | Error e) {
       CLIENTS.readLock().unlock();
       throw e;
@@ -81,6 +79,7 @@ public final class NvmlDriver implements Driver {
 
   @Override
   public Session openAfresh() {
+    loader.requireAllowed();
     try {
       if (CLIENTS.getReadHoldCount() == 0
           && CLIENTS.writeLock().tryLock(deadlines.afresh().toMillis(), MILLISECONDS)) {
@@ -118,6 +117,11 @@ public final class NvmlDriver implements Driver {
     attempt("rescan the PCI bus", () -> watchdog.run("bus", kernel::rescan));
   }
 
+  @Override
+  public void letGo(@Nullable String why) {
+    loader.letGo(why);
+  }
+
   private void plug(
       String verb, String gpuUuid, String pciAddress, BiConsumer<String, PciAddress> change) {
     attempt(
@@ -146,6 +150,7 @@ public final class NvmlDriver implements Driver {
   }
 
   private void alone(Watchdog.Work work) throws InterruptedException {
+    loader.requireAllowed();
     if (CLIENTS.getReadHoldCount() > 0) {
       throw new DriverException("close this thread's driver session first");
     }
@@ -154,6 +159,7 @@ public final class NvmlDriver implements Driver {
       throw new DriverException("a driver session was still open after " + wait + " ms");
     }
     try {
+      loader.requireAllowed();
       work.run();
     } finally {
       CLIENTS.writeLock().unlock();
@@ -171,29 +177,8 @@ public final class NvmlDriver implements Driver {
     }
   }
 
-  private synchronized Library initialise() {
-    var loaded = library != null ? library : new Library(root.library());
-    library = loaded;
-    var status = loaded.call(Symbol.INIT, INIT_WITH_NO_GPUS);
-    if (status != Status.SUCCESS) {
-      var cause = loaded.describe(status) + Status.advice(status);
-      if (sessions == 0) {
-        // After a driver upgrade only the new library will work, so load it afresh next time.
-        library = null;
-        loaded.close();
-      }
-      throw new DriverException("open the driver under " + root.path() + ": " + cause);
-    }
-    sessions++;
-    return loaded;
-  }
-
-  private synchronized void uncount() {
-    sessions--;
-  }
-
   private void release() {
-    uncount();
+    loader.uncount();
     CLIENTS.readLock().unlock();
   }
 }

@@ -3,6 +3,7 @@ package io.migslot.executor.nvml;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.migslot.executor.driver.DriverException;
+import io.migslot.executor.driver.DriverFinder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import java.util.Map;
  * The work left to nvidia-smi. A removal can wait in the kernel for ever, and a process, unlike a
  * call into NVML, can be killed and holds none of this process's NVML locks meanwhile.
  */
-record Smi(DriverRoot root) {
+record Smi(DriverFinder finder) {
   void reset(String gpuUuid, Duration deadline) throws InterruptedException {
     var process = start("--gpu-reset", "-i", gpuUuid);
     try {
@@ -57,8 +58,8 @@ record Smi(DriverRoot root) {
 
   private boolean underRoot(String program) {
     try {
-      return Path.of(program).startsWith(root.path().toRealPath());
-    } catch (IOException e) {
+      return Path.of(program).startsWith(finder.find().root().path().toRealPath());
+    } catch (IOException | DriverException e) {
       // The driver's container has gone, but what was started from it may run on.
       return true;
     }
@@ -70,7 +71,7 @@ record Smi(DriverRoot root) {
 
   private Process start(String... arguments) {
     try {
-      return root.smi(arguments).redirectErrorStream(true).start();
+      return SmiCommand.of(finder.find(), arguments).redirectErrorStream(true).start();
     } catch (IOException e) {
       throw new DriverException("start nvidia-smi: " + e.getMessage(), e);
     }

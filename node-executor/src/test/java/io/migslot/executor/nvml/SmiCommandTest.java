@@ -4,31 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.migslot.executor.driver.DriverException;
+import io.migslot.executor.driver.DriverFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-class DriverRootTest {
+class SmiCommandTest {
   @TempDir Path root;
-
-  @ParameterizedTest
-  @ValueSource(strings = {"usr/lib64", "usr/lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu"})
-  void findsTheLibraryWhereDistributionsPutIt(String folder) throws IOException {
-    var library = create(folder + "/libnvidia-ml.so.1");
-
-    assertThat(new DriverRoot(root).library()).isEqualTo(library);
-  }
 
   @Test
   void runsSmiWithItsLibraryFromABareRoot() throws IOException {
     var library = create("usr/lib64/libnvidia-ml.so.1");
     var program = create("opt/bin/nvidia-smi");
 
-    var smi = new DriverRoot(root).smi("-L");
+    var smi = SmiCommand.of(DriverFiles.under(root), "-L");
 
     assertThat(smi.command()).containsExactly(program.toString(), "-L");
     assertThat(smi.environment()).containsEntry("LD_PRELOAD", library.toString());
@@ -37,17 +28,18 @@ class DriverRootTest {
   @Test
   void entersARootWhoseLoaderOnlyResolvesInside() throws IOException {
     create("usr/bin/nvidia-smi");
+    create("only/inside/ld.so");
     Files.createSymbolicLink(
         Files.createDirectory(root.resolve("lib64")).resolve("ld-linux-x86-64.so.2"),
         Path.of("/only/inside/ld.so"));
 
-    assertThat(new DriverRoot(root).smi("-L").command())
+    assertThat(SmiCommand.of(DriverFiles.under(root), "-L").command())
         .containsExactly("chroot", root.toString(), "/usr/bin/nvidia-smi", "-L");
   }
 
   @Test
   void namesAMissingProgramAndTheFix() {
-    assertThatThrownBy(() -> new DriverRoot(root).smi("-L"))
+    assertThatThrownBy(() -> SmiCommand.of(DriverFiles.under(root), "-L"))
         .isInstanceOf(DriverException.class)
         .hasMessageContainingAll("no nvidia-smi under " + root, "set the driver root");
   }

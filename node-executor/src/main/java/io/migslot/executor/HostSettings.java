@@ -1,0 +1,28 @@
+package io.migslot.executor;
+
+import io.migslot.executor.driver.DriverFinder;
+import io.migslot.executor.driver.Root;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Where the host's files are. Every path is as the executor sees it.
+ *
+ * @param driverRoot empty to look for the driver at each use
+ */
+@ConfigurationProperties("migslot")
+record HostSettings(@DefaultValue("/") String hostRoot, @DefaultValue("") String driverRoot) {
+  HostSettings {
+    if (hostRoot.isBlank() || !Files.isDirectory(Path.of(hostRoot))) {
+      throw new IllegalArgumentException(
+          "'" + hostRoot + "' is no directory; set migslot.host-root to where the host's / is");
+    }
+  }
+
+  DriverFinder finder() {
+    return new DriverFinder(
+        new Root(Path.of(hostRoot)), driverRoot.isBlank() ? null : Path.of(driverRoot));
+  }
+}

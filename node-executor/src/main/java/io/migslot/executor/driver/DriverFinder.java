@@ -1,0 +1,49 @@
+package io.migslot.executor.driver;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says where the driver is. Ask at each use: a driver container starts late, and is replaced.
+ *
+ * @param fixed the administrator's answer, as a path of ours
+ */
+public record DriverFinder(Root host, @Nullable Path fixed) {
+  private static final String OPERATOR_REPORT = "/run/nvidia/validations/driver-ready";
+  private static final String OPERATOR_ROOT = "/run/nvidia/driver";
+
+  public static DriverFinder at(Path driverRoot) {
+    return new DriverFinder(new Root(Path.of("/")), driverRoot);
+  }
+
+  public DriverFiles find() {
+    if (fixed != null) return DriverFiles.under(fixed);
+    var usual = Stream.of(OPERATOR_ROOT, "/").map(host::resolve).map(DriverFiles::under);
+    // The report can outlive the driver container that it describes.
+    return Stream.concat(reported().stream(), usual)
+        .filter(DriverFiles::installed)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new DriverException(
+                    ("no %s on the host at %s, nor in its %s; install the NVIDIA driver or wait for"
+                            + " its container, or set migslot.host-root or migslot.driver-root")
+                        .formatted(DriverFiles.NVML, host.path(), OPERATOR_ROOT)));
+  }
+
+  private Optional<DriverFiles> reported() {
+    var report = host.read(OPERATOR_REPORT).orElse("");
+    return root(report, "NVIDIA_DRIVER_ROOT=")
+        .map(root -> new DriverFiles(root, root(report, "NVIDIA_DEV_ROOT=")));
+  }
+
+  private Optional<Root> root(String report, String key) {
+    return report
+        .lines()
+        .filter(line -> line.startsWith(key + "/"))
+        .map(line -> new Root(host.resolve(line.substring(key.length()).strip())))
+        .findFirst();
+  }
+}
