@@ -1,6 +1,5 @@
 package io.migslot.e2e.cluster;
 
-import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSliceBuilder;
 import io.migslot.certs.WebhookCertificates;
@@ -10,13 +9,17 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
-/** Applies {@code manifests/}, and supplies what they leave to the installer. */
+/** Applies all of the chart but its pods, for a cluster whose services are plain processes. */
 final class Installation {
-  private static final String NAMESPACE = "migslot-system";
+  private static final String NAMESPACE = Chart.NAMESPACE;
+  private static final Set<String> FOR_PODS =
+      Set.of("Deployment", "DaemonSet", "PodDisruptionBudget");
   private static final String WEBHOOK = "migslot-webhook";
   private static final String GPU_POD =
       """
@@ -31,27 +34,31 @@ final class Installation {
   private final Workspace workspace;
   private final ControlPlane controlPlane;
   private final Pki pki;
+  private final List<JsonNode> rendered;
 
   Installation(Workspace workspace, ControlPlane controlPlane, Pki pki) {
     this.workspace = workspace;
     this.controlPlane = controlPlane;
     this.pki = pki;
+    this.rendered = new Chart(workspace.inCheckout("manifests/chart")).objects();
   }
 
   void apply() {
-    kubectl("create", "--filename=" + manifest("crds"), "--filename=" + manifest("rbac.yaml"));
-    WebhookCertificates.write(webhookCertificates(), WEBHOOK, NAMESPACE, Instant.now());
     var client = controlPlane.client();
-    var text = Workspace.read(manifest("webhook.yaml"));
-    for (var object : client.resourceList(text).items()) {
-      if (object instanceof MutatingWebhookConfiguration configuration) {
-        var bundle = Pki.base64(webhookAuthority());
-        configuration.getWebhooks().forEach(hook -> hook.getClientConfig().setCaBundle(bundle));
+    kubectl("create", "namespace", NAMESPACE);
+    WebhookCertificates.write(webhookCertificates(), WEBHOOK, NAMESPACE, Instant.now());
+    var objects = new ArrayList<String>();
+    for (var object : rendered) {
+      if (object.required("kind").asString().equals("MutatingWebhookConfiguration")) {
+        for (var hook : object.required("webhooks")) {
+          hook.withObject("/clientConfig").put("caBundle", Pki.base64(webhookAuthority()));
+        }
       }
-      client.resource(object).create();
+      if (!FOR_PODS.contains(object.required("kind").asString())) objects.add(object.toString());
     }
+    controlPlane.kubectl(String.join("\n", objects), List.of("create", "--filename=-")).orThrow();
     client.resource(webhookEndpoints()).create();
-    kubectl("wait", "--for=condition=Established", "--filename=" + manifest("crds"));
+    kubectl("wait", "--for=condition=Established", "customresourcedefinitions", "--all");
   }
 
   Path webhookCertificates() {
@@ -115,7 +122,8 @@ final class Installation {
   }
 
   private ObjectNode schedulerConfig() {
-    return (ObjectNode) YAMLMapper.shared().readTree(manifest("scheduler.yaml"));
+    var text = Chart.find(rendered, "ConfigMap", "migslot-scheduler").at("/data/scheduler.yaml");
+    return (ObjectNode) YAMLMapper.shared().readTree(text.asString());
   }
 
   private static EndpointSlice webhookEndpoints() {
@@ -134,10 +142,6 @@ final class Installation {
         .withPort(Services.WEBHOOK_PORT)
         .endPort()
         .build();
-  }
-
-  private Path manifest(String name) {
-    return workspace.inCheckout("manifests/" + name);
   }
 
   private void kubectl(String... arguments) {
