@@ -1,7 +1,5 @@
 package io.migslot.certs;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
@@ -13,7 +11,6 @@ import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.Date;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -41,7 +38,7 @@ import org.bouncycastle.util.IPAddress;
  * five minutes early, for peers with slow clocks, and end no later than the authority. Thread-safe.
  */
 public final class CertificateAuthority {
-  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+  static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final String LABEL = "[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?";
   private static final Pattern DNS_NAME = Pattern.compile(LABEL + "(\\." + LABEL + ")*");
@@ -106,7 +103,7 @@ public final class CertificateAuthority {
     var own = newKeys();
     return new Identity(
         sign(subject, own.getPublic(), now, wanted.isBefore(expiry) ? wanted : expiry, claims),
-        pem("PRIVATE KEY", own.getPrivate().getEncoded()));
+        Pem.write("PRIVATE KEY", own.getPrivate().getEncoded()));
   }
 
   private String sign(
@@ -127,7 +124,7 @@ public final class CertificateAuthority {
         builder.addExtension(claim.id(), claim.critical(), claim.value());
       }
       var signer = new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate());
-      return pem("CERTIFICATE", builder.build(signer).getEncoded());
+      return Pem.write("CERTIFICATE", builder.build(signer).getEncoded());
     } catch (GeneralSecurityException | IOException | OperatorCreationException e) {
       throw new IllegalStateException("sign the certificate of " + subject, e);
     }
@@ -172,11 +169,6 @@ public final class CertificateAuthority {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("generate an EC P-256 key", e);
     }
-  }
-
-  private static String pem(String type, byte[] der) {
-    var body = Base64.getMimeEncoder(64, "\n".getBytes(US_ASCII)).encodeToString(der);
-    return "-----BEGIN " + type + "-----\n" + body + "\n-----END " + type + "-----\n";
   }
 
   private record Claim(ASN1ObjectIdentifier id, boolean critical, ASN1Encodable value) {}

@@ -26,11 +26,8 @@ public final class WebhookCertificates {
    * replaced together: after a failure, call it again.
    */
   public static void write(Path dir, String service, String namespace, Instant now) {
-    var host = service + "." + namespace;
     var authority = CertificateAuthority.create("migslot-webhook-ca", now, LIFE);
-    var serving =
-        authority.issueServing(
-            List.of(service, host, host + ".svc", host + ".svc.cluster.local"), now, LIFE);
+    var serving = authority.issueServing(hosts(service, namespace), now, LIFE);
     try {
       Files.createDirectories(dir);
       replace(dir, "tls.key", serving.privateKeyPem());
@@ -40,6 +37,12 @@ public final class WebhookCertificates {
     } catch (IOException e) {
       throw new UncheckedIOException("write the webhook's certificates to " + dir + ": " + e, e);
     }
+  }
+
+  /** The names of a Service. */
+  public static List<String> hosts(String service, String namespace) {
+    var host = service + "." + namespace;
+    return List.of(service, host, host + ".svc", host + ".svc.cluster.local");
   }
 
   private static void replace(Path dir, String name, String pem) throws IOException {

@@ -18,9 +18,8 @@ class ShippedJarsIT {
       assertThat(entries).noneMatch(name -> name.contains("e2e") || name.contains("libnvidia"));
       assertThat(entries)
           .filteredOn(name -> name.startsWith("BOOT-INF/lib/migslot-"))
-          .singleElement()
-          .asString()
-          .contains("core");
+          .isNotEmpty()
+          .allMatch(name -> name.contains("-core") || name.contains("-certs"));
     }
   }
 }
