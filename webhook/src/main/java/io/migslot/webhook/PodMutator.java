@@ -75,7 +75,7 @@ final class PodMutator {
       NodeSelection.avoidManagedNodes(pod);
       return new Verdict.Admit("kept_off", pod, List.of());
     }
-    if (!ours) return unchanged(pod);
+    if (!ours || !served(before)) return unchanged(pod);
     Containers.cleanResourceNames(pod);
     var request = RequestParser.parse(pod);
     var stored = RequestParser.parse(before);
@@ -97,6 +97,21 @@ final class PodMutator {
       NodeSelection.requireNode(pod, node);
     }
     return new Verdict.Admit("served", pod, List.of());
+  }
+
+  /**
+   * False for a pod that names our scheduler but slipped past us, or whose annotations have been
+   * spoiled since. Serving it now would change fields that are fixed, and so fail every edit.
+   */
+  private static boolean served(JsonNode stored) {
+    if (!(stored.deepCopy() instanceof ObjectNode again)) return false;
+    try {
+      Containers.cleanResourceNames(again);
+      var _ = serve(again, RequestParser.parse(again));
+      return again.path("spec").equals(stored.path("spec"));
+    } catch (InvalidRequestException e) {
+      return false;
+    }
   }
 
   /** Pins are left out: they are annotations, which anyone may edit without coming here. */

@@ -85,6 +85,20 @@ class AdmissionControllerTest extends Reviews {
     assertThat(respond(old, old)).isEqualTo(yaml("{uid: u, allowed: true}"));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "nodeSelector: {nvidia.com/gpu.product: " + PRODUCT + "}, containers: [{" + GPU + "}]",
+        "containers: [{" + GPU + "}, {name: proxy}]",
+        "containers: [{resources: {limits: {nvidia.com/mig-3G.20GB: '1'}}}]",
+        "containers: [{resources: {limits: {nvidia.com/mig-nonsense: '1'}}}]"
+      })
+  void aPodOfOurSchedulerThatSlippedPastCanStillBeEdited(String spec) throws IOException {
+    var slipped = yaml("spec: {schedulerName: migslot, " + spec + "}");
+
+    assertThat(respond(slipped, slipped)).isEqualTo(yaml("{uid: u, allowed: true}"));
+  }
+
   @Test
   void aRequestMayChangeOnlyWhileThePodIsGated() throws IOException {
     var gated =
