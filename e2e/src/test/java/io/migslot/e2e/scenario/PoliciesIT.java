@@ -2,6 +2,7 @@ package io.migslot.e2e.scenario;
 
 import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
+import static io.migslot.e2e.workload.Eventually.eventually;
 import static io.migslot.e2e.workload.Workload.Life.IDLE;
 import static io.migslot.e2e.workload.Workload.named;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +19,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.migslot.core.control.Conflicts;
 import io.migslot.core.crd.Gpu;
 import io.migslot.e2e.cluster.Fleet;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -48,11 +51,9 @@ class PoliciesIT extends Scenario {
         denied("nothing in a Gpu's spec", () -> createGpu(executor, "node: gpu-a, " + more));
       }
 
-      assertThat(executor.resource(gpuOf(A)).dryRun().updateStatus()).isNotNull();
-      var others = gpuOf(B);
-      denied(OWN_GPUS, () -> executor.resource(others).dryRun().updateStatus());
-      others.setSpec(gpuOf(A).getSpec());
-      denied(OWN_GPUS, () -> executor.resource(others).dryRun().updateStatus());
+      assertThat(writeStatus(executor, A, A).getSpec().node()).isEqualTo(A);
+      denied(OWN_GPUS, () -> writeStatus(executor, B, B));
+      denied(OWN_GPUS, () -> writeStatus(executor, B, A));
 
       assertThat(renew(executor, "executor-" + A)).isNotNull();
       for (var lease : List.of("executor-" + B, "migslot-scheduler", "executor-new")) {
@@ -140,6 +141,20 @@ class PoliciesIT extends Scenario {
 
   private static void denied(String message, ThrowingCallable write) {
     assertThatThrownBy(write).hasMessageContainingAll("ValidatingAdmissionPolicy", message);
+  }
+
+  /** The node's real executor may get a write in first. */
+  private Gpu writeStatus(KubernetesClient account, String node, String claimedNode) {
+    return eventually("a write with no conflict")
+        .ignoreExceptionsMatching(
+            e -> e instanceof RuntimeException failure && Conflicts.lost(failure))
+        .until(
+            () -> {
+              var gpu = gpuOf(node);
+              gpu.setSpec(Gpu.of(gpu.uuid(), claimedNode).getSpec());
+              return account.resource(gpu).dryRun().updateStatus();
+            },
+            Objects::nonNull);
   }
 
   private Gpu gpuOf(String node) {
