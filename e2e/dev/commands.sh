@@ -11,6 +11,8 @@ sandbox=$repo/e2e/sandbox/sandbox.sh
 
 # shellcheck source=e2e/dev/tools.sh
 source "$repo/e2e/dev/tools.sh"
+# shellcheck source=e2e/dev/containerd.sh
+source "$repo/e2e/dev/containerd.sh"
 # shellcheck source=e2e/dev/build.sh
 source "$repo/e2e/dev/build.sh"
 

@@ -112,4 +112,5 @@ prepare() {
   require_root
   install_system_packages
   install_tools
+  locked "$MIGSLOT_TOOLS/install.lock" "another installation" unpack_containerd
 }

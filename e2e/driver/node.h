@@ -22,7 +22,7 @@ struct gi {
 };
 
 struct gpu {
-  unsigned key, model, bus, mode, pending_mode;
+  unsigned key, model, bus, minor, mode, pending_mode;
   enum mode_change mode_change;
   nvmlReturn_t unreachable; /* what every call on this GPU returns, if not SUCCESS */
   enum presence presence;
@@ -39,7 +39,7 @@ struct hook {
 };
 
 struct node {
-  unsigned last_key, gpu_count;
+  unsigned last_key, gpu_count, reloads;
   bool random_uuids, profiles_need_mig, no_driver;
   unsigned char enumeration; /* changes with each removal and discovery */
   struct hook hooks[MAX_HOOKS];

@@ -67,8 +67,16 @@ static unsigned first_bus(void) {
   return bus;
 }
 
+static unsigned free_minor(void) {
+  bool taken[MAX_GPUS + 1] = {0};
+  EACH_GPU(gpu) taken[gpu->minor] = true;
+  unsigned minor = 0;
+  while (taken[minor]) minor++;
+  return minor;
+}
+
 static struct gpu *insert(char **arg, unsigned bus) {
-  struct gpu gpu = {.key = ++node.last_key, .bus = bus, .presence = UNSEEN};
+  struct gpu gpu = {.key = ++node.last_key, .bus = bus, .minor = free_minor(), .presence = UNSEEN};
   while (models[gpu.model].key && strcmp(models[gpu.model].key, arg[0]) != 0) gpu.model++;
   if (!models[gpu.model].key) refuse("no such model", arg[0]);
   if (strncmp(arg[1], "GPU-", 4) != 0 || strlen(arg[1]) >= ID_SIZE || strpbrk(arg[1], "/ ,\n")) {
@@ -100,6 +108,7 @@ static struct gpu *on_host(const char *uuid) {
 
 static void driver_loaded(char **arg) {
   node.no_driver = !atoi(arg[0]);
+  node.reloads += node.no_driver;
   EACH_GPU(gpu) {
     if (!node.no_driver || !host_has(gpu)) continue;
     gpu->presence = IN_SERVICE;

@@ -54,8 +54,9 @@ static void refresh_address(unsigned bus) {
     put("sys/devices/", address, "class", "0x030200\n");
   }
   if (bound) {
-    snprintf(text, sizeof text, "Model: \t\t %s\nGPU UUID: \t %s\nBus Location: \t %s\n",
-             model_of(gpu)->name, gpu->uuid, address);
+    snprintf(text, sizeof text,
+             "Model: \t\t %s\nGPU UUID: \t %s\nBus Location: \t %s\nDevice Minor: \t %u\n",
+             model_of(gpu)->name, gpu->uuid, address, gpu->minor);
     put("proc/driver/nvidia/gpus/", address, "information", text);
   } else {
     snprintf(text, sizeof text, "%s/information", address);
@@ -66,11 +67,41 @@ static void refresh_address(unsigned bus) {
   set_link("sys/bus/pci/devices/", "../../..", address, present);
 }
 
+/* The dynamic majors move with each reload. They are high, so as to be no real device's. */
+static void refresh_majors(void) {
+  char text[256] = "Character devices:\n  1 mem\n";
+  unsigned uvm = 400 + node.reloads % 40 * 2;
+  if (!node.no_driver) {
+    sprintf(text + strlen(text), "195 nvidia\n195 nvidiactl\n%u nvidia-uvm\n%u nvidia-caps\n", uvm,
+            uvm + 1);
+  }
+  put("proc", "", "devices", text);
+}
+
+/* Every instance that there could be, whether or not it exists. */
+static void list_capabilities(void) {
+  static char text[MAX_GPUS * 135 * 32];
+  if (access(state_path("proc/driver/nvidia-caps/", "mig-minors"), F_OK) == 0) return;
+  char *end = stpcpy(text, "config 1\nmonitor 2\n");
+  unsigned minor = 3;
+  for (unsigned gpu = 0; gpu < MAX_GPUS; gpu++) {
+    for (unsigned gi = 0; gi < 15; gi++) {
+      end += sprintf(end, "gpu%u/gi%u/access %u\n", gpu, gi, minor++);
+      for (unsigned ci = 0; ci < 8; ci++) {
+        end += sprintf(end, "gpu%u/gi%u/ci%u/access %u\n", gpu, gi, ci, minor++);
+      }
+    }
+  }
+  put("proc/driver/", "nvidia-caps", "mig-minors", text);
+}
+
 void sysfs_outdated(void) { close(state_open("", OUTDATED, O_WRONLY)); }
 
 void sysfs_refresh(void) {
   if (access(state_path("", OUTDATED), F_OK) != 0) return;
   for (unsigned bus = 0; bus <= 0xff; bus++) refresh_address(bus);
+  refresh_majors();
+  list_capabilities();
   unlink(state_path("", OUTDATED));
 }
 

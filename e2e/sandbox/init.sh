@@ -36,7 +36,7 @@ main() {
   cover /run /var/lib /var/log
   remount_cgroups
   ip link set lo up
-  export HOME=/run/migslot/home TMPDIR=/run/migslot/tmp
+  export HOME=/run/migslot/home TMPDIR=/run/migslot/tmp PATH=$MIGSLOT_TOOLS/containerd/bin:$PATH
   mkdir -p "$HOME" "$TMPDIR"
   # No exec: bash stays, to reap the orphans that the kernel hands to process 1.
   "${@:3}"

@@ -20,6 +20,15 @@ pretend_sysctls() {
   done
 }
 
+# What the executor is shown as the host's root, so that no NVIDIA software on the real machine
+# counts. It has a driver container, and its parts are at the same paths in the node.
+pretend_host() {
+  bind "$1/run/nvidia" /run/nvidia
+  bind "$1/run/cdi" /run/cdi
+  bind /proc "$1/proc"
+  cp -R "$(dirname "${BASH_SOURCE[0]}")/../target/driver" /run/nvidia/driver
+}
+
 main() {
   local path
   bind "$1/kubelet" /var/lib/kubelet
@@ -30,6 +39,7 @@ main() {
     mount -n -t tmpfs -o mode=755 tmpfs "$path"
   done
   pretend_sysctls "$1"
+  pretend_host "$1/host"
   touch "$1/mounted"
   # Waiting reaps the orphans too, such as containerd's shims.
   while true; do sleep 86400; done

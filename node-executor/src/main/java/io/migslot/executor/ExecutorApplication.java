@@ -3,6 +3,7 @@ package io.migslot.executor;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.migslot.executor.delivery.Delivery;
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.gpu.LocalNode;
 import io.migslot.executor.gpu.NodeGpus;
@@ -51,16 +52,26 @@ public final class ExecutorApplication {
   /** Started by {@link NodeGpus}, once it knows what is held. */
   @Bean
   Plugin plugin(
-      UnixSockets sockets, PodResources kubelet, WatchedPods pods, ExecutorSettings settings)
+      UnixSockets sockets,
+      PodResources kubelet,
+      WatchedPods pods,
+      Delivery delivery,
+      ExecutorSettings settings)
       throws IOException {
     return new Plugin(
-        Path.of(settings.pluginDir()), sockets, kubelet, pods, settings.admissionTimeout());
+        Path.of(settings.pluginDir()),
+        sockets,
+        kubelet,
+        pods,
+        delivery,
+        settings.admissionTimeout());
   }
 
   @Bean(initMethod = "start")
   NodeGpus gpus(
       KubernetesClient client,
       Driver driver,
+      Delivery delivery,
       Plugin plugin,
       PodResources kubelet,
       MeterRegistry meters,
@@ -69,6 +80,7 @@ public final class ExecutorApplication {
         new LocalNode(
             settings.node(),
             driver,
+            delivery,
             Path.of(settings.kubeletRoot()),
             kubelet,
             plugin.offers(),

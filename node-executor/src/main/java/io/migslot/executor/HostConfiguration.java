@@ -1,8 +1,15 @@
 package io.migslot.executor;
 
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.fabric8.kubernetes.api.model.NodeSystemInfo;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.migslot.executor.delivery.Delivery;
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.nvml.NvmlDriver;
 import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Optional;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -14,5 +21,26 @@ final class HostConfiguration {
   @Bean
   Driver driver(HostSettings host, ExecutorSettings settings) {
     return new NvmlDriver(host.finder(), Path.of(settings.sysfs()));
+  }
+
+  @Bean
+  Delivery delivery(
+      Driver driver, KubernetesClient client, HostSettings host, ExecutorSettings settings) {
+    var site =
+        new Delivery.Site(
+            host.finder(),
+            Path.of(settings.sysfs()).resolveSibling("proc"),
+            Path.of(host.cdiDir()),
+            () -> runtimeOf(client, settings.node()));
+    return new Delivery(host.delivery(), driver, site, InstantSource.system());
+  }
+
+  private static String runtimeOf(KubernetesClient client, String node) {
+    return Optional.ofNullable(client.nodes().withName(node).get())
+        .map(Node::getStatus)
+        .map(NodeStatus::getNodeInfo)
+        .map(NodeSystemInfo::getContainerRuntimeVersion)
+        .filter(name -> !name.isBlank())
+        .orElse("the container runtime");
   }
 }

@@ -116,6 +116,13 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
+   * What that node's executor sees as the host's {@code /}. Its {@code run/nvidia} is the node's.
+   */
+  public Path hostRoot(String node) {
+    return node(node).hostRoot();
+  }
+
+  /**
    * Swaps in that fleet's GPUs, with fresh UUIDs, and clears the simulators' logs and switches. The
    * node names must be the same. Leaves the Gpu objects to the caller, and does not wait. Placement
    * gets the fleet's back end and policy when it next starts.

@@ -52,6 +52,10 @@ final class Node {
     return config.directory().resolve("kubelet");
   }
 
+  Path hostRoot() {
+    return config.directory().resolve("host");
+  }
+
   /** The command line that runs another in this node. */
   List<String> inside(List<String> line) {
     var all = new ArrayList<>(List.of("nsenter", "--target=" + init, "--mount", "--pid"));

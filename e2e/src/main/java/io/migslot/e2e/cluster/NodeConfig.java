@@ -39,6 +39,8 @@ record NodeConfig(Workspace workspace, int number) {
           address = "%s"
         [plugins."io.containerd.grpc.v1.cri"]
           sandbox_image = "%s"
+          enable_cdi = true
+          cdi_spec_dirs = ["/run/cdi"]
           restrict_oom_score_adj = true
           # Loading a profile would change the host.
           disable_apparmor = true

@@ -85,7 +85,8 @@ final class Services {
             Component.NODE_EXECUTOR,
             "--server.port=" + url.getPort(),
             "--migslot.node=" + node.name(),
-            "--migslot.driver-root=" + hardware.driverRoot(),
+            "--migslot.host-root=" + node.hostRoot(),
+            "--migslot.cdi-dir=/run/cdi",
             "--migslot.sysfs=" + hardware.driver(node.name()).sysfs(),
             "--migslot.pci-rescan-after=2s",
             "--migslot.rescan=2s");

@@ -2,14 +2,9 @@ package io.migslot.executor.driver;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 
-/**
- * One installation of the driver.
- *
- * @param devices the root whose {@code dev} has its device nodes, if the GPU Operator names one
- */
-public record DriverFiles(Root root, Optional<Root> devices) {
+/** One installation of the driver. */
+public record DriverFiles(Root root) {
   public static final String NVML = "libnvidia-ml.so.1";
   public static final List<String> LIBRARY_FOLDERS =
       List.of(
@@ -26,7 +21,7 @@ public record DriverFiles(Root root, Optional<Root> devices) {
       List.of("opt/bin", "usr/bin", "usr/sbin", "bin", "sbin");
 
   public static DriverFiles under(Path path) {
-    return new DriverFiles(new Root(path), Optional.empty());
+    return new DriverFiles(new Root(path));
   }
 
   /** NVML's own file, not a link to it. */

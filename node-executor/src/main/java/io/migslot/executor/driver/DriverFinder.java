@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param fixed the administrator's answer, as a path of ours
  */
 public record DriverFinder(Root host, @Nullable Path fixed) {
-  private static final String OPERATOR_REPORT = "/run/nvidia/validations/driver-ready";
+  public static final String OPERATOR_REPORT = "/run/nvidia/validations/driver-ready";
+  private static final String REPORTED_ROOT = "NVIDIA_DRIVER_ROOT=";
   private static final String OPERATOR_ROOT = "/run/nvidia/driver";
 
   public static DriverFinder at(Path driverRoot) {
@@ -34,16 +35,12 @@ public record DriverFinder(Root host, @Nullable Path fixed) {
   }
 
   private Optional<DriverFiles> reported() {
-    var report = host.read(OPERATOR_REPORT).orElse("");
-    return root(report, "NVIDIA_DRIVER_ROOT=")
-        .map(root -> new DriverFiles(root, root(report, "NVIDIA_DEV_ROOT=")));
-  }
-
-  private Optional<Root> root(String report, String key) {
-    return report
+    return host.read(OPERATOR_REPORT)
+        .orElse("")
         .lines()
-        .filter(line -> line.startsWith(key + "/"))
-        .map(line -> new Root(host.resolve(line.substring(key.length()).strip())))
+        .filter(line -> line.startsWith(REPORTED_ROOT + "/"))
+        .map(
+            line -> DriverFiles.under(host.resolve(line.substring(REPORTED_ROOT.length()).strip())))
         .findFirst();
   }
 }

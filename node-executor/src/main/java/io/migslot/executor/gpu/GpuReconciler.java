@@ -120,10 +120,28 @@ final class GpuReconciler {
         recheck = Collections.min(List.of(recheck, delay));
       }
     }
-    node.offers().set(name, offers(gpu, seen, done));
+    var obstacle = offer(gpu, offers(gpu, seen, done));
     boolean confirmed = confirm(gpu, seen, done, answers);
-    writer.write(gpu, seen, answers, fault);
+    writer.write(gpu, seen, answers, fault != null || gpu.getSpec().draining() ? fault : obstacle);
     return confirmed ? recheck : SOONEST_RECHECK;
+  }
+
+  /**
+   * A device that cannot be delivered is withheld, so that its pod is not bound, unless it may be
+   * already.
+   */
+  private GpuStatus.@Nullable Fault offer(Gpu gpu, List<Offers.Offer> offers) {
+    var obstacle =
+        node.delivery().prepare(gpu.uuid(), offers.stream().map(Offers.Offer::device).toList());
+    var ready =
+        gpu.getSpec().slots().stream().flatMap(slot -> gpu.readyDevice(slot).stream()).toList();
+    node.offers()
+        .set(
+            name,
+            offers.stream()
+                .filter(each -> obstacle.isEmpty() || ready.contains(each.device()))
+                .toList());
+    return obstacle.map(why -> new GpuStatus.Fault(Reason.UNHEALTHY.code(), why)).orElse(null);
   }
 
   /**

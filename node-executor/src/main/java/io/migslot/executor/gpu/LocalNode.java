@@ -1,6 +1,7 @@
 package io.migslot.executor.gpu;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.migslot.executor.delivery.Delivery;
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.plugin.Offers;
 import io.migslot.executor.plugin.PodResources;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record LocalNode(
     String name,
     Driver driver,
+    Delivery delivery,
     Path kubeletRoot,
     PodResources kubelet,
     Offers offers,

@@ -96,6 +96,12 @@ final class Admission {
     return pod == null ? devices : devices.stream().sorted(order(pod)).toList();
   }
 
+  /** Of the pod being admitted. */
+  boolean hasRuntimeClass() {
+    var pod = admitted;
+    return pod != null && pod.getSpec().getRuntimeClassName() != null;
+  }
+
   /**
    * Containers are served in order, so this gives each the instance that it pinned. The annotation
    * only sorts devices that the ledger says are the pod's.

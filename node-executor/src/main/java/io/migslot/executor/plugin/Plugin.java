@@ -2,6 +2,7 @@ package io.migslot.executor.plugin;
 
 import io.migslot.core.control.Loop;
 import io.migslot.core.control.Signal;
+import io.migslot.executor.delivery.Delivery;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ public final class Plugin implements AutoCloseable {
   private final UnixSockets sockets;
   private final PodResources kubelet;
   private final NodePods pods;
+  private final Delivery delivery;
   private final Duration admissionLimit;
   private final FileChannel lock;
   private final Offers offers = new Offers(this::offersChanged);
@@ -43,12 +45,14 @@ public final class Plugin implements AutoCloseable {
       UnixSockets sockets,
       PodResources kubelet,
       NodePods pods,
+      Delivery delivery,
       Duration admissionLimit)
       throws IOException {
     this.directory = directory;
     this.sockets = sockets;
     this.kubelet = kubelet;
     this.pods = pods;
+    this.delivery = delivery;
     this.admissionLimit = admissionLimit;
     lock =
         FileChannel.open(
@@ -88,7 +92,7 @@ public final class Plugin implements AutoCloseable {
   private Endpoint endpoint(String resource) {
     var admission =
         new Admission(resource, offers, kubelet::listForAdmission, pods, admissionLimit);
-    var service = new ResourceService(resource, offers, admission, work::raise);
+    var service = new ResourceService(resource, offers, admission, delivery, work::raise);
     return new Endpoint(resource, directory, service, sockets);
   }
 

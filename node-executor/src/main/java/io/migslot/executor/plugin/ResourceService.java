@@ -4,6 +4,8 @@ import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.migslot.core.Names;
+import io.migslot.executor.delivery.Delivery;
+import io.migslot.executor.delivery.DeliveryException;
 import io.migslot.executor.proto.plugin.Choices;
 import io.migslot.executor.proto.plugin.Deliveries;
 import io.migslot.executor.proto.plugin.DeviceList;
@@ -22,18 +24,31 @@ final class ResourceService extends DevicePluginGrpc.DevicePluginImplBase {
   private static final Logger LOG = LoggerFactory.getLogger(ResourceService.class);
   static final Options OPTIONS = Options.newBuilder().setAskPreference(true).build();
 
+  /**
+   * The GPU Operator's validator waits for a GPU in the node's capacity, which an idle node would
+   * lack. An unhealthy device counts there, but is never allocatable.
+   */
+  private static final String PLACEHOLDER = "migslot-placeholder";
+
   private final String resource;
   private final Offers offers;
   private final Admission admission;
+  private final Delivery delivery;
   private final Runnable onDisconnect;
 
   /** Each open stream, with the devices last sent on it. */
   private final Map<StreamObserver<DeviceList>, Set<String>> streams = new HashMap<>();
 
-  ResourceService(String resource, Offers offers, Admission admission, Runnable onDisconnect) {
+  ResourceService(
+      String resource,
+      Offers offers,
+      Admission admission,
+      Delivery delivery,
+      Runnable onDisconnect) {
     this.resource = resource;
     this.offers = offers;
     this.admission = admission;
+    this.delivery = delivery;
     this.onDisconnect = onDisconnect;
   }
 
@@ -90,13 +105,27 @@ final class ResourceService extends DevicePluginGrpc.DevicePluginImplBase {
     try {
       var deliveries = Deliveries.newBuilder();
       for (var container : request.getContainersList()) {
-        var devices = String.join(",", admission.check(container.getIdsList()));
-        deliveries.addContainersBuilder().putEnv(Names.VISIBLE_DEVICES, devices);
+        var devices = admission.check(container.getIdsList());
+        var parcel = delivery.deliver(devices, admission.hasRuntimeClass());
+        var answer =
+            deliveries
+                .addContainersBuilder()
+                .putEnv(Names.VISIBLE_DEVICES, parcel.visibleDevices());
+        for (var path : parcel.nullMounts()) {
+          answer
+              .addMountsBuilder()
+              .setContainerPath(path)
+              .setHostPath("/dev/null")
+              .setReadOnly(true);
+        }
+        parcel.cdiDevices().forEach(name -> answer.addCdiDevicesBuilder().setName(name));
       }
       reply.onNext(deliveries.build());
       reply.onCompleted();
     } catch (Admission.RefusedException e) {
       refuse(reply, e);
+    } catch (DeliveryException e) {
+      refuse(reply, new Admission.RefusedException(String.valueOf(e.getMessage())));
     }
   }
 
@@ -106,9 +135,12 @@ final class ResourceService extends DevicePluginGrpc.DevicePluginImplBase {
   }
 
   /** No NUMA topology: with it, the kubelet would put alignment before our preference. */
-  private static Set<String> send(StreamObserver<DeviceList> stream, Set<String> devices) {
+  private Set<String> send(StreamObserver<DeviceList> stream, Set<String> devices) {
     var list = DeviceList.newBuilder();
     devices.forEach(id -> list.addDevicesBuilder().setId(id).setHealth("Healthy"));
+    if (resource.equals(Names.GPU_RESOURCE)) {
+      list.addDevicesBuilder().setId(PLACEHOLDER).setHealth("Unhealthy");
+    }
     stream.onNext(list.build());
     return devices;
   }

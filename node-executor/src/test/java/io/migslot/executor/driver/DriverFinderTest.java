@@ -39,7 +39,6 @@ class DriverFinderTest {
         "run/nvidia/validations/driver-ready",
         "IS_HOST_DRIVER=false\nNVIDIA_DRIVER_ROOT=/opt/gpu\nNVIDIA_DEV_ROOT=/\n");
     assertThat(found().library()).isEqualTo(elsewhere);
-    assertThat(found().devices()).contains(new Root(host));
 
     Files.delete(elsewhere);
     assertThat(found().root().path()).isEqualTo(host.resolve("run/nvidia/driver"));

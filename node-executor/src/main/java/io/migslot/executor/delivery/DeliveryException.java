@@ -1,0 +1,12 @@
+package io.migslot.executor.delivery;
+
+/** A container would not get its device. The message names the fix. */
+public final class DeliveryException extends RuntimeException {
+  DeliveryException(String message) {
+    super(message);
+  }
+
+  DeliveryException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}
