@@ -205,7 +205,7 @@ static void destroy(char **arg) {
 }
 
 static void persistence(char **arg) { on_host(arg[0])->persistent = atoi(arg[1]); }
-static void monitor(char **arg) { on_host(arg[0])->monitored = atoi(arg[1]); }
+static void monitor(char **arg) { gpu_named(arg[0])->monitored = atoi(arg[1]); }
 static void drain(char **arg) { check(bus_drain(on_host(arg[0]), atoi(arg[1]))); }
 static void mode_change(char **arg) { gpu_named(arg[0])->mode_change = atoi(arg[1]); }
 static void unreachable(char **arg) { gpu_named(arg[0])->unreachable = status_named(arg[1]); }

@@ -54,6 +54,11 @@ spec:
         properties:
           spec:
             properties:
+              adopt:
+                default: false
+                description: "Set by an administrator: foreign instances become migslot's,\
+                  \ and may be recut."
+                type: "boolean"
               draining:
                 default: false
                 description: "Set by placement: take this empty GPU off its host,\
@@ -67,6 +72,10 @@ spec:
                 description: "Written by placement, apart from `keep`."
                 items:
                   properties:
+                    foreign:
+                      description: "The UUID of an instance that migslot found here.\
+                        \ It is used as it is, and never destroyed."
+                      type: "string"
                     holder:
                       properties:
                         booking:
@@ -166,6 +175,41 @@ spec:
                       description: "The GPU instance and compute instance ids, as\
                         \ `2/0`."
                       type: "string"
+                    occupant:
+                      description: "Set while something that the ledger does not know\
+                        \ of uses it."
+                      properties:
+                        pod:
+                          description: "Absent for a process outside any pod, or a\
+                            \ shared device."
+                          properties:
+                            booking:
+                              description: "New for each slot and attempt to bind;\
+                                \ the executor echoes it."
+                              type: "string"
+                            name:
+                              type: "string"
+                            namespace:
+                              type: "string"
+                            releasingSince:
+                              description: "When placement asked the executor to confirm\
+                                \ that the pod is done."
+                              format: "date-time"
+                              type: "string"
+                            resource:
+                              description: "The name under which the kubelet is offered\
+                                \ the device."
+                              type: "string"
+                            uid:
+                              type: "string"
+                          required:
+                          - "booking"
+                          - "name"
+                          - "namespace"
+                          - "resource"
+                          - "uid"
+                          type: "object"
+                      type: "object"
                     profile:
                       type: "string"
                     readyFor:
@@ -176,8 +220,8 @@ spec:
                       minimum: 1.0
                       type: "integer"
                     slot:
-                      description: "Absent for a foreign instance, which is never\
-                        \ destroyed."
+                      description: "Absent for a foreign instance that is not in the\
+                        \ ledger."
                       type: "string"
                     start:
                       format: "int32"

@@ -10,6 +10,11 @@ public final class Names {
   public static final String DEVICES = "migslot.io/devices";
   public static final String SELECTOR = "migslot.io/selector";
 
+  /** On an executor's Lease: the code of the reason why it changes nothing, and the message. */
+  public static final String STANDBY = "migslot.io/standby";
+
+  public static final String STANDBY_MESSAGE = "migslot.io/standby-message";
+
   public static final String VISIBLE_DEVICES = "NVIDIA_VISIBLE_DEVICES";
   public static final String NVIDIA_PREFIX = "nvidia.com/";
   public static final String GPU_RESOURCE = "nvidia.com/gpu";

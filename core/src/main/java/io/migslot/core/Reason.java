@@ -14,6 +14,8 @@ public enum Reason {
   PIN_MISMATCH("PinMismatch", "Remove the pin, or request what it names."),
   FABRIC_BUSY("FabricBusy", "Ask an administrator to finish the open edit on the fabric."),
   FABRIC_UNAVAILABLE("FabricUnavailable", "Ask an administrator to check the fabric."),
+  NOT_HANDED_OVER("NotHandedOver", "Send this message to an administrator."),
+  DRIVER_UPGRADE("DriverUpgrade", "The pod starts by itself once the driver is back."),
   MODE_PENDING("ModePending", "Send this message to an administrator, who can free that GPU."),
   UNHEALTHY("Unhealthy", "Send this message to an administrator, who can repair that GPU."),
   EXECUTOR_DOWN("ExecutorDown", "Ask an administrator to check the node's migslot executor."),

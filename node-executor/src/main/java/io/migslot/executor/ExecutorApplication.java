@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.migslot.executor.delivery.Delivery;
 import io.migslot.executor.driver.Driver;
+import io.migslot.executor.gpu.Custody;
 import io.migslot.executor.gpu.LocalNode;
 import io.migslot.executor.gpu.NodeGpus;
 import io.migslot.executor.plugin.Plugin;
@@ -49,6 +50,12 @@ public final class ExecutorApplication {
     return new WatchedPods(client, settings.node());
   }
 
+  @Bean(initMethod = "start")
+  Custody custody(KubernetesClient client, WatchedPods pods, ExecutorSettings settings) {
+    return new Custody(
+        client, settings.node(), settings.observeOnly(), Path.of(settings.pluginDir()), pods);
+  }
+
   /** Started by {@link NodeGpus}, once it knows what is held. */
   @Bean
   Plugin plugin(
@@ -74,6 +81,8 @@ public final class ExecutorApplication {
       Delivery delivery,
       Plugin plugin,
       PodResources kubelet,
+      WatchedPods pods,
+      Custody custody,
       MeterRegistry meters,
       ExecutorSettings settings) {
     var node =
@@ -83,6 +92,8 @@ public final class ExecutorApplication {
             delivery,
             Path.of(settings.kubeletRoot()),
             kubelet,
+            pods,
+            custody,
             plugin.offers(),
             settings.rescan(),
             settings.pciRescanAfter(),
@@ -93,6 +104,6 @@ public final class ExecutorApplication {
 
   @Bean
   HealthIndicator kubeletHealthIndicator(Plugin plugin) {
-    return () -> (plugin.registered() ? Health.up() : Health.outOfService()).build();
+    return () -> (plugin.ready() ? Health.up() : Health.outOfService()).build();
   }
 }

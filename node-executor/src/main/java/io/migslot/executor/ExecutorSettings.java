@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 record ExecutorSettings(
     @DefaultValue("") String node,
     @DefaultValue("migslot-system") String namespace,
+    boolean observeOnly,
     @DefaultValue("/var/lib/kubelet") String kubeletRoot,
     @DefaultValue("/var/lib/kubelet/device-plugins") String pluginDir,
     @DefaultValue("/sys") String sysfs,

@@ -9,6 +9,7 @@ import io.migslot.placement.fabric.FabricLoops;
 import io.migslot.placement.fabric.FabricModels;
 import io.migslot.placement.fabric.FabricParts;
 import io.migslot.placement.fabric.Stock;
+import io.migslot.placement.report.Events;
 import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.Placer;
 import java.nio.file.Path;
@@ -54,6 +55,7 @@ final class FabricConfiguration {
       ClusterState cluster,
       Placer placer,
       Retrier retrier,
+      Events events,
       MeterRegistry meters,
       PlacementSettings settings) {
     if (fabrics.isEmpty()) return null;
@@ -68,6 +70,6 @@ final class FabricConfiguration {
             settings.fabric().timing(),
             InstantSource.system(),
             meters);
-    return new FabricLoops(parts, retrier::waiting);
+    return new FabricLoops(parts, events, retrier::waiting);
   }
 }

@@ -2,6 +2,7 @@ package io.migslot.placement;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.migslot.core.control.Loop;
 import io.migslot.core.control.Signal;
@@ -12,11 +13,17 @@ import io.migslot.placement.fabric.Attachments;
 import io.migslot.placement.fabric.Stock;
 import io.migslot.placement.ledger.Ledger;
 import io.migslot.placement.ledger.Releaser;
+import io.migslot.placement.operator.NodeLabeller;
 import io.migslot.placement.report.CapacityGauges;
-import io.migslot.placement.report.PodEvents;
+import io.migslot.placement.report.Events;
+import io.migslot.placement.report.Observer;
 import io.migslot.placement.report.Reporter;
+import io.migslot.placement.report.Strays;
 import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.Placer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -39,8 +46,20 @@ public final class PlacementApplication {
   }
 
   @Bean(initMethod = "start")
-  ClusterState cluster(KubernetesClient client, PlacementSettings settings) {
-    return new ClusterState(client, settings.namespace(), clock);
+  ClusterState cluster(KubernetesClient client, PlacementSettings settings, MeterRegistry meters)
+      throws IOException {
+    // The kernel's, as the scheduler reads it. A look-up could fail, or add a domain.
+    var hostName = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    var cluster =
+        new ClusterState(
+            client,
+            new ClusterState.Settings(
+                settings.namespace(), hostName, settings.observeOnly(), settings.pauseMonitors()),
+            clock);
+    Gauge.builder("migslot.placement.leader", () -> cluster.leading() ? 1 : 0)
+        .description("Whether this replica is the one that acts")
+        .register(meters);
+    return cluster;
   }
 
   @Bean
@@ -54,12 +73,12 @@ public final class PlacementApplication {
   }
 
   @Bean
-  PodEvents events(KubernetesClient client) {
-    return new PodEvents(client, clock);
+  Events events(KubernetesClient client) {
+    return new Events(client, clock);
   }
 
   @Bean
-  Reporter reporter(PodEvents events, MeterRegistry meters) {
+  Reporter reporter(Events events, MeterRegistry meters) {
     return new Reporter(events, meters, clock);
   }
 
@@ -89,7 +108,7 @@ public final class PlacementApplication {
 
   @Bean
   Loop retryLoop(ClusterState cluster, Retrier retrier) {
-    return Loop.start("retry", cluster.changes(), retrier::pass);
+    return Loop.start("retry", cluster.changes(), cluster.whileLeading(retrier::pass));
   }
 
   @Bean
@@ -100,11 +119,32 @@ public final class PlacementApplication {
       Binder binder,
       Reporter reporter) {
     var releaser = new Releaser(client, cluster, ledger, binder::binding, reporter, clock);
-    return Loop.start("release", cluster.changes(), releaser::pass);
+    return Loop.start("release", cluster.changes(), cluster.whileLeading(releaser::pass));
   }
 
   @Bean
   Loop capacityLoop(Placer placer, MeterRegistry meters) {
     return Loop.start("capacity", new Signal(), new CapacityGauges(placer, meters)::pass);
+  }
+
+  @Bean
+  NodeLabeller nodeLabeller(KubernetesClient client, ClusterState cluster, Events events) {
+    return new NodeLabeller(client, cluster, events, clock);
+  }
+
+  @Bean
+  Loop labelLoop(ClusterState cluster, NodeLabeller labeller) {
+    return Loop.start("labels", new Signal(), cluster.whileLeading(labeller::pass));
+  }
+
+  /** With no webhook, as in observe-only mode, every pod is a stray. */
+  @Bean
+  Loop strayLoop(ClusterState cluster, Placer placer, Events events, Reporter reporter) {
+    return Loop.start(
+        "strays",
+        new Signal(),
+        cluster.observeOnly()
+            ? new Observer(cluster, placer, reporter)::pass
+            : cluster.whileLeading(new Strays(cluster, events)::pass));
   }
 }

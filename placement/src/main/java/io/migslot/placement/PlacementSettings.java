@@ -17,6 +17,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("migslot")
 record PlacementSettings(
     @DefaultValue("migslot-system") String namespace,
+    boolean observeOnly,
+    @DefaultValue("true") boolean pauseMonitors,
     @DefaultValue("9m") Duration bindTimeout,
     @DefaultValue Fabric fabric) {
   PlacementSettings {

@@ -31,7 +31,7 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
   public static Gpu of(String uuid, String node) {
     var gpu = new Gpu();
     gpu.setMetadata(new ObjectMetaBuilder().withName(nameOf(uuid)).build());
-    gpu.setSpec(new GpuSpec(node, false, false, List.of()));
+    gpu.setSpec(new GpuSpec(node, false, false, false, List.of()));
     return gpu;
   }
 
@@ -61,11 +61,15 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
         .isPresent();
   }
 
-  /** Whether no pod holds any of it, and the executor has seen nothing foreign on it. */
+  /** Whether no pod holds any of it, and the executor has seen nothing foreign or in use on it. */
   public boolean vacant() {
-    return getSpec().slots().stream().allMatch(slot -> slot.holder() == null)
+    return getSpec().slots().stream()
+            .allMatch(slot -> slot.holder() == null && slot.foreign() == null)
         && reported()
-            .filter(status -> status.instances().stream().allMatch(each -> each.slot() != null))
+            .filter(
+                status ->
+                    status.instances().stream()
+                        .allMatch(each -> each.slot() != null && !each.occupied()))
             .isPresent();
   }
 
@@ -114,7 +118,9 @@ public final class Gpu extends CustomResource<GpuSpec, GpuStatus> {
 
   private Gpu edited(boolean draining, List<Slot> slots) {
     return copy(
-        new GpuSpec(getSpec().node(), getSpec().unschedulable(), draining, slots), getStatus());
+        new GpuSpec(
+            getSpec().node(), getSpec().unschedulable(), getSpec().adopt(), draining, slots),
+        getStatus());
   }
 
   private Gpu copy(GpuSpec spec, GpuStatus status) {

@@ -13,6 +13,10 @@ public record GpuSpec(
         boolean unschedulable,
     @Default("false")
         @JsonPropertyDescription(
+            "Set by an administrator: foreign instances become migslot's, and may be recut.")
+        boolean adopt,
+    @Default("false")
+        @JsonPropertyDescription(
             "Set by placement: take this empty GPU off its host, for a detach.")
         boolean draining,
     @Default("[]") @JsonPropertyDescription("Written by placement, apart from `keep`.")

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Required;
+import io.migslot.core.Reason;
+import io.migslot.core.Text;
 import io.migslot.core.geometry.Catalogue;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Span;
@@ -39,7 +41,7 @@ public record GpuStatus(
   }
 
   public boolean troubled() {
-    return fault != null || migMode == MigMode.PENDING;
+    return (fault != null && !fault.standby()) || migMode == MigMode.PENDING;
   }
 
   public enum MigMode {
@@ -56,7 +58,7 @@ public record GpuStatus(
   /** One instance on the GPU, or one that is about to be cut. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   public record Instance(
-      @JsonPropertyDescription("Absent for a foreign instance, which is never destroyed.")
+      @JsonPropertyDescription("Absent for a foreign instance that is not in the ledger.")
           @Nullable String slot,
       @Required String profile,
       @Required @Min(0) int start,
@@ -65,15 +67,39 @@ public record GpuStatus(
       @JsonPropertyDescription("The GPU instance and compute instance ids, as `2/0`.")
           @Nullable String ids,
       @JsonPropertyDescription("The booking for which the kubelet has this device.")
-          @Nullable String readyFor) {
+          @Nullable String readyFor,
+      @JsonPropertyDescription("Set while something that the ledger does not know of uses it.")
+          @Nullable Occupant occupant) {
+    public boolean occupied() {
+      return occupant != null;
+    }
 
     public Span span() {
       return new Span(start, size);
     }
   }
 
+  /** A user of an instance that did not get it from migslot. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Occupant(
+      @JsonPropertyDescription("Absent for a process outside any pod, or a shared device.")
+          Slot.@Nullable Holder pod) {}
+
   /** Why the GPU is set aside. The reason is the code of a {@link Reason}. */
-  public record Fault(@Required String reason, @Required String message) {}
+  public record Fault(@Required String reason, @Required String message) {
+    public static Fault of(Reason reason, @Nullable String message) {
+      return new Fault(reason.code(), Text.line(message, 600));
+    }
+
+    public boolean gives(Reason other) {
+      return other.code().equals(reason);
+    }
+
+    /** The GPU is sound, but the executor must leave it alone. */
+    public boolean standby() {
+      return gives(Reason.NOT_HANDED_OVER) || gives(Reason.DRIVER_UPGRADE);
+    }
+  }
 
   public record Summary(
       @Required String held, @Required String largestFit, @Required String instances) {}

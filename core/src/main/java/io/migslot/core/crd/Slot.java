@@ -21,18 +21,34 @@ public record Slot(
         boolean remove,
     @Default("false")
         @JsonPropertyDescription("Set by an administrator: never recut this instance.")
-        boolean keep) {
+        boolean keep,
+    @JsonPropertyDescription(
+            "The UUID of an instance that migslot found here. It is used as it is, and never destroyed.")
+        @Nullable String foreign) {
 
   public static Slot of(String id, String profile, int start) {
-    return new Slot(id, profile, start, null, false, false);
+    return new Slot(id, profile, start, null, false, false, null);
+  }
+
+  public static Slot around(String id, GpuStatus.Instance found) {
+    return new Slot(id, found.profile(), found.start(), null, false, false, found.uuid());
+  }
+
+  public Slot adopted() {
+    return new Slot(id, profile, start, holder, remove, keep, null);
+  }
+
+  /** Whether its instance must stay, even when it is free. */
+  public boolean standing() {
+    return keep || foreign != null;
   }
 
   public Slot withHolder(@Nullable Holder next) {
-    return new Slot(id, profile, start, next, remove, keep);
+    return new Slot(id, profile, start, next, remove, keep, foreign);
   }
 
   public Slot removed() {
-    return new Slot(id, profile, start, holder, true, keep);
+    return new Slot(id, profile, start, holder, true, keep, foreign);
   }
 
   /** A profile that the model does not have could be anywhere, so it takes the whole GPU. */

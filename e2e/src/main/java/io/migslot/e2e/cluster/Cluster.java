@@ -133,6 +133,11 @@ public final class Cluster implements AutoCloseable {
     describeNodes();
   }
 
+  /** Takes effect for placement and each executor when it next starts. */
+  public void observeOnly(boolean on) {
+    services.observeOnly(on);
+  }
+
   /** Sends SIGKILL, and returns when the process is gone. */
   public void kill(Component component, @Nullable String node) {
     instance(component, node).daemon().close();
@@ -201,6 +206,12 @@ public final class Cluster implements AutoCloseable {
 
   public Path log(Component component, @Nullable String node) {
     return instance(component, node).daemon().log();
+  }
+
+  /** Lists the files that the process has mapped. */
+  public String memoryMap(Component component, @Nullable String node) {
+    return Workspace.read(
+        Path.of("/proc/" + instance(component, node).daemon().program().pid() + "/maps"));
   }
 
   /** The credentials that the component itself uses. */

@@ -53,7 +53,10 @@ final class Services {
         java(
             Component.PLACEMENT,
             "--management.server.port=" + management.getPort(),
-            "--spring.config.additional-location=file:" + writeFabricSettings(),
+            "--spring.config.additional-location=file:"
+                + writeFabricSettings()
+                + ",file:"
+                + observeOnly(false),
             "--migslot.fabric.catalogue="
                 + workspace.inCheckout("manifests/examples/catalogue.yaml"),
             "--migslot.fabric.poll=1s");
@@ -74,6 +77,11 @@ final class Services {
         JsonMapper.shared().writeValueAsString(Map.of("migslot.fabric", hardware.settings())));
   }
 
+  /** Placement and the executors read it when they start. */
+  Path observeOnly(boolean on) {
+    return workspace.write("mode.yaml", "migslot.observe-only: " + on);
+  }
+
   /** An extra one has its port in the name of its log. */
   Instance startExecutor(Node node, boolean extra) {
     var url = nextAddress();
@@ -89,6 +97,7 @@ final class Services {
             "--migslot.cdi-dir=/run/cdi",
             "--migslot.sysfs=" + hardware.driver(node.name()).sysfs(),
             "--migslot.pci-rescan-after=2s",
+            "--spring.config.additional-location=file:" + observeOnly(false),
             "--migslot.rescan=2s");
     var name = "node-executor-" + node.name() + (extra ? "." + url.getPort() : "");
     return new Instance(

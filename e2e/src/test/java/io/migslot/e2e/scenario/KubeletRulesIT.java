@@ -73,6 +73,7 @@ class KubeletRulesIT extends Scenario {
 
     assertThat(intruder.get().getStatus().getMessage())
         .contains("migslot: pod intruder has no slot");
+    assertThat(intruder.awaitEvent("NotServed")).contains("create it again");
     editNode(A, node -> node.editSpec().withUnschedulable(false).endSpec());
     running(owner);
     assertThat(driver.log()).isEqualTo(writes);

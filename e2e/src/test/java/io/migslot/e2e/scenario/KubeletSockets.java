@@ -67,6 +67,10 @@ final class KubeletSockets implements AutoCloseable {
 
   /** Registers another plugin, with one device. */
   Server startRival(String resource, String device) throws IOException {
+    return startRival("rival.sock", resource, device);
+  }
+
+  Server startRival(String socket, String resource, String device) throws IOException {
     var service =
         new DevicePluginGrpc.DevicePluginImplBase() {
           @Override
@@ -90,13 +94,13 @@ final class KubeletSockets implements AutoCloseable {
             reply.onCompleted();
           }
         };
-    var server = sockets.listen(plugins.resolve("rival.sock"), service);
+    var server = sockets.listen(plugins.resolve(socket), service);
     var _ =
         RegistrationGrpc.newBlockingStub(dial(plugins.resolve("kubelet.sock")))
             .register(
                 Enrolment.newBuilder()
                     .setVersion("v1beta1")
-                    .setSocketName("rival.sock")
+                    .setSocketName(socket)
                     .setResource(resource)
                     .build());
     return server;

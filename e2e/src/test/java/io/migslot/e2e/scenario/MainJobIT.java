@@ -85,7 +85,7 @@ class MainJobIT extends Scenario {
 
   @Test
   void theDemoTellsTheWholeStory() {
-    given(Fleet.DEFAULT);
+    given(Demo.FLEET);
     var text = new ByteArrayOutputStream();
 
     Demo.run(cluster, new PrintStream(text, true, StandardCharsets.UTF_8));
@@ -96,6 +96,8 @@ class MainJobIT extends Scenario {
             "pod three prints NVIDIA_VISIBLE_DEVICES=MIG-",
             "nvmlDeviceSetMigMode",
             "pod pinned prints",
+            "nvmlDeviceModifyDrainState",
+            "Free",
             "migslot_placement_decisions_total{outcome=\"placed\",reason=\"Attached\"}");
   }
 

@@ -122,8 +122,7 @@ class PoolAttachIT extends PoolScenario {
     given(bare(A100));
     cluster.ports().arrival(HostPorts.Arrival.WITHHELD);
     var pod = create(large("pod", A));
-    var card = awaitWithheld(0);
-    driver.plugUnseen(card.modelKey(), card.uuid(), card.serial());
+    var card = awaitUnseen();
     driver.setMigMode(card.uuid(), true);
 
     driver.reveal(card.uuid());
@@ -137,15 +136,11 @@ class PoolAttachIT extends PoolScenario {
     given(bare(A100, A100));
     cluster.ports().arrival(HostPorts.Arrival.WITHHELD);
     var pod = create(large("pod", A));
-    var card = awaitWithheld(0);
+    var card = awaitUnseen();
     cluster.ports().arrival(HostPorts.Arrival.AT_ONCE);
-    // The executor's rescan must not find it half made.
-    cluster.pause(NODE_EXECUTOR, A);
-    driver.plugUnseen(card.modelKey(), card.uuid(), card.serial());
     driver.setMigMode(card.uuid(), true);
     var foreign = driver.cut(card.uuid(), "3g.20gb", 4);
     driver.reveal(card.uuid());
-    cluster.resume(NODE_EXECUTOR, A);
 
     running(pod);
 

@@ -66,6 +66,9 @@ class PoolReturnIT extends PoolScenario {
 
     eventually("its slot to be free").until(() -> holders().isEmpty());
     stays(() -> assertThat(cluster.liqid().log()).isEmpty());
+    assertThat(metric(PLACEMENT, "migslot_fabric_foreign_gpus")).isOne();
+    assertThat(cluster.kubectl("get", "events", "--field-selector=reason=ForeignAttach").orThrow())
+        .contains("node/" + A, "never detach");
     assertThat(driver.gpus()).hasSize(1);
   }
 

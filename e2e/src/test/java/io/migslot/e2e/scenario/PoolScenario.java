@@ -76,6 +76,15 @@ abstract class PoolScenario extends Scenario {
         .get(index);
   }
 
+  /** Returns a card that the host has and cannot see. The executor's one rescan is over by then. */
+  Card awaitUnseen() {
+    var card = awaitWithheld(0);
+    eventually("the rescan")
+        .until(() -> driver.log().stream().anyMatch(line -> line.contains(" rescan ")));
+    driver.plugUnseen(card.modelKey(), card.uuid(), card.serial());
+    return card;
+  }
+
   void patchGpu(String uuid, String jsonPatch) {
     cluster
         .kubectl("patch", "gpu", Gpu.nameOf(uuid), "--type=json", "--patch=" + jsonPatch)

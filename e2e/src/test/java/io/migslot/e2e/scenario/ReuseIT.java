@@ -1,5 +1,6 @@
 package io.migslot.e2e.scenario;
 
+import static io.migslot.e2e.cluster.Component.NODE_EXECUTOR;
 import static io.migslot.e2e.cluster.Component.PLACEMENT;
 import static io.migslot.e2e.workload.Eventually.eventually;
 import static io.migslot.e2e.workload.Eventually.stays;
@@ -12,10 +13,10 @@ import static io.migslot.e2e.workload.Workload.nameless;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.migslot.core.Reason;
-import io.migslot.core.crd.GpuStatus;
 import io.migslot.e2e.cluster.Fleet;
 import io.migslot.e2e.driver.SimGpu;
 import io.migslot.e2e.workload.PodHandle;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -130,19 +131,55 @@ class ReuseIT extends Scenario {
   }
 
   @Test
-  void aForeignInstanceIsWorkedAroundAndNeverDestroyed() {
+  void aForeignInstanceIsUsedAsItIsAndRecutOnlyOnceAdopted() {
+    given(ONE_A100);
+    var uuid = firstGpu().uuid();
+    driver.setMigMode(uuid, true);
+    var foreign = driver.cut(uuid, "3g.20gb", 4);
+    awaitEntered();
+    assertThat(cluster.kubectl("get", "gpus", "--output=wide").orThrow())
+        .contains(foreign + "(foreign)");
+
+    var pod = run(named("as-it-is").selecting("3g.20gb", BUSY));
+    assertThat(pod.sees()).isEqualTo(foreign);
+    pod.finish(true);
+    var large = create(named("large").selecting("7g.40gb", BUSY));
+    assertThat(refused(large, Reason.RESERVED)).contains("foreign");
+    assertThat(driver.log()).isEmpty();
+
+    adopt(uuid);
+    running(large);
+  }
+
+  @Test
+  void aForeignInstanceThatAProcessUsesIsGivenToNoPod() throws IOException {
     given(ONE_A100);
     driver.setMigMode(firstGpu().uuid(), true);
-    eventually("MIG to show as on")
-        .until(() -> gpus().getFirst().getStatus().migMode() == GpuStatus.MigMode.ENABLED);
-    // The very place that placement books next: it may or may not have heard of it by then.
+
     var foreign = driver.cut(firstGpu().uuid(), "3g.20gb", 4);
+    awaitEntered();
+    // The executor learns of the process only once placement has booked the instance.
+    cluster.kill(NODE_EXECUTOR, A);
+    var work =
+        new ProcessBuilder("target/driver/usr/bin/gpu-work", driver.deviceDir().toString(), foreign)
+            .start();
+    try {
+      awaitBusy(1);
 
-    var beside = run(named("beside").selecting("3g.20gb", BUSY));
-    assertThat(beside.sees()).isNotEqualTo(foreign);
-    beside.finish(true);
+      var beside = create(named("beside").selecting("3g.20gb", BUSY));
+      assertThat(beside.awaitEvent("SlotBooked")).contains("needs no cut");
+      cluster.start(NODE_EXECUTOR, A);
 
-    refused(create(named("large").selecting("7g.40gb", BUSY)), Reason.FULL);
-    assertThat(firstGpu().instances()).extracting(SimGpu.Instance::uuid).contains(foreign);
+      assertThat(running(beside).sees()).isNotEqualTo(foreign);
+      refused(
+          create(named("pinned").selecting("3g.20gb", BUSY).pinnedTo(foreign)), Reason.PIN_HELD);
+    } finally {
+      work.destroyForcibly().onExit().join();
+    }
+  }
+
+  private void awaitEntered() {
+    eventually("the foreign instance to be in the ledger")
+        .until(() -> gpus().getFirst(), gpu -> !gpu.getSpec().slots().isEmpty() && gpu.answered());
   }
 }

@@ -212,6 +212,17 @@ abstract class Scenario {
     return pod.sees();
   }
 
+  void adopt(String gpuUuid) {
+    cluster
+        .kubectl(
+            "patch",
+            "gpu",
+            Gpu.nameOf(gpuUuid),
+            "--type=merge",
+            "--patch={\"spec\": {\"adopt\": true}}")
+        .orThrow();
+  }
+
   void awaitBusy(int instances) {
     eventually(instances + " busy instances")
         .until(

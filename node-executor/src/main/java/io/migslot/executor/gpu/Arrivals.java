@@ -59,7 +59,7 @@ final class Arrivals {
             .toList();
     awaitedSince.keySet().retainAll(uids);
     rescanned.retainAll(uids);
-    var grace = node.pciRescanAfter();
+    var grace = node.custody().state().standby() == null ? node.pciRescanAfter() : null;
     for (var uid : uids) {
       var since = awaitedSince.computeIfAbsent(uid, _ -> now);
       if (grace != null && !now.isBefore(since.plus(grace)) && rescanned.add(uid)) rescan();

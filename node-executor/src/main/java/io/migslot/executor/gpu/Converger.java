@@ -36,7 +36,7 @@ final class Converger {
   }
 
   /** A failed write becomes a setback. Only a GPU that cannot be read throws. */
-  Result converge(Gpu ledger, boolean allocatedWhole) {
+  Result converge(Gpu ledger, Uses uses) {
     var gpu = ledger;
     Driver.Session session = null;
     try {
@@ -44,9 +44,10 @@ final class Converger {
       while (true) {
         if (session == null) session = node.driver().open();
         var device = device(session);
-        var seen = Observation.of(gpu, device, allocatedWhole);
+        var seen = Observation.of(gpu, device, uses);
         var step = Step.next(gpu.getSpec(), seen).orElse(null);
-        if (step == null || setback.current().isPresent()) return new Result(gpu, seen);
+        boolean standby = node.custody().state().standby() != null || uses.standby().isPresent();
+        if (step == null || standby || setback.current().isPresent()) return new Result(gpu, seen);
         try {
           if (step.equals(last)) throw new DriverException(step.describe() + ": no effect");
           last = step;

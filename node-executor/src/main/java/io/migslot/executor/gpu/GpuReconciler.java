@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.Reason;
-import io.migslot.core.Text;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.crd.Bus;
@@ -29,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Keeps one GPU, its offers to the kubelet and its status in step with its ledger entry. */
 final class GpuReconciler {
   private static final Duration ASK_KUBELET_AGAIN = Duration.ofMillis(20);
+  private static final Duration WHILE_OBSERVING = Duration.ofSeconds(5);
   private static final Duration SOONEST_RECHECK = Duration.ofMillis(200);
 
   private final KubernetesClient client;
@@ -52,7 +52,10 @@ final class GpuReconciler {
   /** What the ledger alone says is on offer, for the kubelet's first list after a restart. */
   static List<Offers.Offer> offersIn(Gpu gpu) {
     return gpu.reported()
-        .map(status -> offers(gpu, Observation.lastKnown(status), Answers.given(gpu).released()))
+        .map(
+            status ->
+                offers(
+                    gpu, Observation.lastKnown(status, Uses.NONE), Answers.given(gpu).released()))
         .orElse(List.of());
   }
 
@@ -60,32 +63,39 @@ final class GpuReconciler {
     // Not from the watch: stale data must never justify a driver write.
     var gpu = client.resources(Gpu.class).withName(name).get();
     if (gpu == null || !gpu.getSpec().node().equals(node.name())) return node.rescan();
-    boolean migOn =
-        gpu.reported().filter(s -> s.migMode() == GpuStatus.MigMode.ENABLED).isPresent();
-    boolean allocatedWhole = !migOn && node.kubelet().allocated(gpu.uuid());
+    var uses = Uses.of(node.kubelet().pods(), node.pods().all());
+    var custody = node.custody().state();
+    var standby = custody.standby() != null ? custody.standby() : uses.standby().orElse(null);
+    if (custody.monitorsPaused()) setback.hasten(Remover.WHILE_MONITORS_END);
     boolean draining = gpu.getSpec().draining();
     Converger.Result result;
     GpuStatus.Fault fault;
     boolean visible = true;
     try {
-      if (!draining) remover.restore(gpu);
-      result = converger.converge(gpu, allocatedWhole);
+      if (!draining && standby == null) remover.restore(gpu);
+      result = converger.converge(gpu, uses);
       fault = setback.current().orElse(null);
     } catch (DriverException e) {
       visible = false;
-      result = new Converger.Result(gpu, unreadable(gpu, gpu.reported().orElseThrow(() -> e)));
-      fault =
-          draining
-              ? null
-              : new GpuStatus.Fault(Reason.UNHEALTHY.code(), Text.line(e.getMessage(), 400));
+      result =
+          new Converger.Result(gpu, unreadable(gpu, gpu.reported().orElseThrow(() -> e), uses));
+      fault = draining ? null : GpuStatus.Fault.of(Reason.UNHEALTHY, e.getMessage());
     }
-    if (draining) result = remover.remove(result, visible, allocatedWhole);
-    return answer(result.gpu(), result.seen(), fault);
+    if (standby != null && standby.gives(Reason.NOT_HANDED_OVER)) {
+      // The plugin may be withdrawn, so the kubelet would confirm nothing.
+      writer.write(gpu, result.seen(), Answers.given(gpu), standby);
+      return Collections.min(List.of(node.rescan(), WHILE_OBSERVING));
+    }
+    if (draining && standby == null) result = remover.remove(result, visible);
+    var recheck = answer(result.gpu(), result.seen(), standby != null ? standby : fault);
+    return custody.monitorsPaused()
+        ? Collections.min(List.of(recheck, Remover.WHILE_MONITORS_END))
+        : recheck;
   }
 
   /** A driver that is down says nothing about whether the GPU is still there. */
-  private Observation unreadable(Gpu gpu, GpuStatus known) {
-    var seen = Observation.lastKnown(known);
+  private Observation unreadable(Gpu gpu, GpuStatus known, Uses uses) {
+    var seen = Observation.lastKnown(known, uses);
     if (known.bus().presence().takenOut()) return seen;
     try (var session = node.driver().open()) {
       return seen.on(
@@ -109,9 +119,11 @@ final class GpuReconciler {
       var holder = slot.holder();
       if (holder == null || holder.releasingSince() == null || done.contains(slot.id())) continue;
       var instance = seen.ours().get(slot.id());
-      if ((instance == null || !instance.busy())
+      // A device that was never offered to the holder is kept from others by its occupant.
+      boolean unused = contested(gpu, seen, slot);
+      if ((unused || instance == null || !instance.busy())
           && hasLeft(holder)
-          && kubeletHasFreed(device(seen, slot))) {
+          && (unused || kubeletHasFreed(device(seen, slot)))) {
         done.add(slot.id());
       } else {
         // Most pods are gone in a second or two; a process that outlives its pod can take days.
@@ -183,6 +195,7 @@ final class GpuReconciler {
         outstanding.put(slot.id(), listed -> namesOf(device, listed).isEmpty());
       } else if (device != null && !gpu.readyDevice(slot).equals(Optional.of(device))) {
         answers.ready().remove(slot.id());
+        if (contested(gpu, seen, slot)) continue;
         var expected = List.of(holder.resource());
         outstanding.put(slot.id(), listed -> namesOf(device, listed).equals(expected));
       }
@@ -211,11 +224,25 @@ final class GpuReconciler {
     for (var slot : gpu.getSpec().slots()) {
       var holder = slot.holder();
       var device = device(seen, slot);
-      if (holder != null && device != null && !done.contains(slot.id())) {
+      if (holder != null
+          && device != null
+          && !done.contains(slot.id())
+          && !contested(gpu, seen, slot)) {
         offers.add(new Offers.Offer(device, holder.resource(), holder.uid()));
       }
     }
     return offers;
+  }
+
+  /**
+   * Something else began to use the instance after it was booked. Placement sees that, and moves
+   * on.
+   */
+  private static boolean contested(Gpu gpu, Observation seen, Slot slot) {
+    var instance = seen.ours().get(slot.id());
+    return instance != null
+        && gpu.readyDevice(slot).isEmpty()
+        && seen.occupant(instance, slot.holder()) != null;
   }
 
   private static @Nullable String device(Observation seen, Slot slot) {

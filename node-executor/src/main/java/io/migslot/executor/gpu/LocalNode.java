@@ -5,6 +5,7 @@ import io.migslot.executor.delivery.Delivery;
 import io.migslot.executor.driver.Driver;
 import io.migslot.executor.plugin.Offers;
 import io.migslot.executor.plugin.PodResources;
+import io.migslot.executor.plugin.WatchedPods;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -17,6 +18,8 @@ public record LocalNode(
     Delivery delivery,
     Path kubeletRoot,
     PodResources kubelet,
+    WatchedPods pods,
+    Custody custody,
     Offers offers,
     Duration rescan,
     @Nullable Duration pciRescanAfter,

@@ -2,6 +2,7 @@ package io.migslot.executor.gpu;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.Names;
+import io.migslot.core.Reason;
 import io.migslot.core.control.Conflicts;
 import io.migslot.core.control.Loop;
 import io.migslot.core.control.Signal;
@@ -26,6 +27,7 @@ public final class NodeGpus implements AutoCloseable {
   private final Plugin plugin;
   private final Heartbeat heartbeat;
   private final Signal discovery = new Signal();
+  private final Signal renewal = new Signal();
   private final Watched<Gpu> gpus;
   private final Watched<GpuAttachment> attachments;
   private final Map<String, Signal> work = new ConcurrentHashMap<>();
@@ -54,8 +56,22 @@ public final class NodeGpus implements AutoCloseable {
     plugin.serve(Names.GPU_RESOURCE);
     // Any of these could arrive through the fabric.
     Catalogue.models().forEach(this::serve);
+    checkCustody();
     plugin.start();
+    loops.put("custody", Loop.start("custody", node.custody().changes(), this::checkCustody));
     loops.put("discovery", Loop.start("discovery", discovery, this::discover));
+  }
+
+  private Duration checkCustody() {
+    boolean changed = node.custody().refresh();
+    var state = node.custody().state();
+    if (changed) {
+      plugin.withdrawn(state.gives(Reason.NOT_HANDED_OVER));
+      node.driver().letGo(state.letGo() ? "the GPU Operator needs the driver to itself" : null);
+      List.of(renewal, discovery).forEach(Signal::raise);
+      work.values().forEach(Signal::raise);
+    }
+    return Duration.ofSeconds(1);
   }
 
   private void changed(Gpu gpu) {
@@ -95,7 +111,9 @@ public final class NodeGpus implements AutoCloseable {
       }
     }
     // Not before the GPUs are in the ledger, or placement would attach one to a node that has room.
-    loops.computeIfAbsent("heartbeat", name -> Loop.start(name, new Signal(), heartbeat::renew));
+    loops.computeIfAbsent(
+        "heartbeat",
+        name -> Loop.start(name, renewal, () -> heartbeat.renew(node.custody().state().standby())));
     return arrivals.nextLook();
   }
 

@@ -31,12 +31,9 @@ record Observation(
     boolean migOn,
     Map<String, Device.Instance> ours,
     List<Device.Instance> foreign,
-    Map<String, String> ids) {
-
-  /**
-   * @param allocatedWhole whether the kubelet has given the whole GPU to a pod
-   */
-  static Observation of(Gpu gpu, Device device, boolean allocatedWhole) {
+    Map<String, String> ids,
+    Uses uses) {
+  static Observation of(Gpu gpu, Device device, Uses uses) {
     var model = device.model();
     var mode = device.mode();
     boolean migOn = mode.map(Device.Mode::current).orElse(false);
@@ -53,10 +50,10 @@ record Observation(
     } else {
       var whole =
           new Device.Instance(ProfileName.WHOLE, model.whole().at(0), gpu.uuid(), device.busy());
-      boolean used = whole.busy() || allocatedWhole;
+      boolean used = whole.busy() || uses.byDevice().containsKey(gpu.uuid());
       slots.stream()
           .filter(slot -> slot.holder() != null && slot.profile().equals(ProfileName.WHOLE))
-          .filter(slot -> !used || gpu.instance(slot).isPresent())
+          .filter(slot -> !used || slot.foreign() != null || gpu.instance(slot).isPresent())
           .forEach(slot -> ours.put(slot.id(), whole));
       if (used && ours.isEmpty()) foreign.add(whole);
     }
@@ -69,11 +66,12 @@ record Observation(
         migOn,
         ours,
         foreign,
-        device.ids());
+        device.ids(),
+        uses);
   }
 
   /** For a GPU that does not answer. What a pod was given is taken to be busy still. */
-  static Observation lastKnown(GpuStatus status) {
+  static Observation lastKnown(GpuStatus status, Uses uses) {
     var ours = new HashMap<String, Device.Instance>();
     var foreign = new ArrayList<Device.Instance>();
     var ids = new HashMap<String, String>();
@@ -81,7 +79,10 @@ record Observation(
       if (entry.uuid() != null && entry.ids() != null) ids.put(entry.uuid(), entry.ids());
       var instance =
           new Device.Instance(
-              entry.profile(), entry.span(), entry.uuid(), entry.readyFor() != null);
+              entry.profile(),
+              entry.span(),
+              entry.uuid(),
+              entry.readyFor() != null || entry.occupied());
       if (entry.slot() == null) foreign.add(instance);
       else ours.put(entry.slot(), instance);
     }
@@ -94,23 +95,28 @@ record Observation(
         mode == MigMode.ENABLED,
         ours,
         foreign,
-        ids);
+        ids,
+        uses);
   }
 
   /**
-   * An instance is ours only if the status said so, or said that we were about to cut it. Matching
-   * a slot is not enough: someone else may have cut the same place first.
+   * An instance is a slot's only if the slot names it, or the status said so or said that we were
+   * about to cut it. Matching a slot is not enough: someone else may have cut the same place first.
    */
   private static boolean claims(Gpu gpu, Slot slot, Device.Instance instance) {
-    return slot.profile().equals(instance.profile())
-        && slot.start() == instance.span().start()
-        && gpu.instance(slot)
-            .filter(
-                entry ->
-                    entry.uuid() == null
-                        || instance.uuid() == null
-                        || entry.uuid().equals(instance.uuid()))
-            .isPresent();
+    if (!slot.profile().equals(instance.profile()) || slot.start() != instance.span().start())
+      return false;
+    if (slot.foreign() != null && slot.foreign().equals(instance.uuid())) return true;
+    // Its owner has changed the compute instances, unless we are cutting it again after a reboot.
+    if (slot.foreign() != null && instance.uuid() == null)
+      return gpu.instance(slot).filter(entry -> entry.uuid() == null).isPresent();
+    return gpu.instance(slot)
+        .filter(
+            entry ->
+                entry.uuid() == null
+                    || instance.uuid() == null
+                    || entry.uuid().equals(instance.uuid()))
+        .isPresent();
   }
 
   private static MigMode shown(Device.Mode mode) {
@@ -119,13 +125,30 @@ record Observation(
   }
 
   Observation on(Bus next) {
-    return new Observation(model, serial, next, mode, migOn, ours, foreign, ids);
+    return new Observation(model, serial, next, mode, migOn, ours, foreign, ids, uses);
   }
 
   /** Instances do not outlast a removal. */
   Observation removed() {
     return new Observation(
-        model, serial, bus.with(Bus.Presence.REMOVED), mode, migOn, Map.of(), List.of(), Map.of());
+        model,
+        serial,
+        bus.with(Bus.Presence.REMOVED),
+        mode,
+        migOn,
+        Map.of(),
+        List.of(),
+        Map.of(),
+        uses);
+  }
+
+  /** Who uses the instance, unless that is no one or this holder. */
+  GpuStatus.@Nullable Occupant occupant(Device.Instance instance, Slot.@Nullable Holder holder) {
+    var user = instance.uuid() == null ? null : uses.byDevice().get(instance.uuid());
+    if (user == null) return instance.busy() ? new GpuStatus.Occupant(null) : null;
+    return holder != null && user.pod() != null && user.pod().uid().equals(holder.uid())
+        ? null
+        : user;
   }
 
   Layout layout() {

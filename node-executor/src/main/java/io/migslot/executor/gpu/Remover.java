@@ -5,6 +5,8 @@ import io.migslot.core.crd.Bus.Presence;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuStatus;
 import io.migslot.executor.driver.DriverException;
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,8 +15,12 @@ import org.slf4j.LoggerFactory;
 final class Remover {
   private static final Logger LOG = LoggerFactory.getLogger(Remover.class);
 
+  /** Between tries, while paused monitors are on their way out. */
+  static final Duration WHILE_MONITORS_END = Duration.ofSeconds(2);
+
   private final LocalNode node;
   private final StatusWriter writer;
+  private Instant nextTry = Instant.MIN;
 
   Remover(LocalNode node, StatusWriter writer) {
     this.node = node;
@@ -27,14 +33,16 @@ final class Remover {
    * @param state after the GPU's free instances have been destroyed, as far as they could be
    * @param visible whether the driver shows the GPU; if not, the state is the last known
    */
-  Converger.Result remove(Converger.Result state, boolean visible, boolean allocatedWhole) {
+  Converger.Result remove(Converger.Result state, boolean visible) {
     var gpu = state.gpu();
     var told = gpu.reported().map(GpuStatus::bus).orElse(state.seen().bus());
     var seen = state.seen();
     // One try for each request: every try holds up the node's other driver work for a moment.
-    if (gpu.answered() && told.refusal() != null) return new Converger.Result(gpu, seen.on(told));
-    var obstacle =
-        allocatedWhole ? "the kubelet has given the GPU to a pod" : obstacle(gpu, seen, visible);
+    boolean again =
+        node.custody().state().monitorsPaused() && !node.clock().instant().isBefore(nextTry);
+    if (gpu.answered() && told.refusal() != null && !again)
+      return new Converger.Result(gpu, seen.on(told));
+    var obstacle = obstacle(gpu, seen, visible);
     if (obstacle != null) {
       // A removal that was begun must still be undone.
       var bus = told.presence().takenOut() ? seen.bus().with(Presence.REMOVING) : seen.bus();
@@ -50,6 +58,7 @@ final class Remover {
       node.driver().remove(gpu.uuid(), removing.address());
       return new Converger.Result(gpu, seen.removed());
     } catch (DriverException e) {
+      nextTry = node.clock().instant().plus(WHILE_MONITORS_END);
       LOG.warn("{}: {}", gpu.uuid(), e.getMessage());
       return new Converger.Result(gpu, seen.on(removing.refusing(Text.line(e.getMessage(), 400))));
     }
@@ -66,6 +75,8 @@ final class Remover {
   private static @Nullable String obstacle(Gpu gpu, Observation seen, boolean visible) {
     if (gpu.getSpec().slots().stream().anyMatch(slot -> slot.holder() != null))
       return "a pod holds a slot on the GPU";
+    if (seen.uses().byDevice().containsKey(gpu.uuid()))
+      return "the kubelet has given the GPU to a pod";
     if (!visible) return null;
     if (!seen.foreign().isEmpty())
       return "the GPU has an instance or a process that is not migslot's";

@@ -1,7 +1,6 @@
 package io.migslot.executor.gpu;
 
 import io.migslot.core.Reason;
-import io.migslot.core.Text;
 import io.migslot.core.crd.GpuStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +18,7 @@ final class Setback {
   private final InstantSource clock;
   private GpuStatus.@Nullable Fault fault;
   private Instant until = Instant.MIN;
+  private Instant recorded = Instant.MIN;
   private Duration next = FIRST;
 
   Setback(InstantSource clock) {
@@ -26,9 +26,16 @@ final class Setback {
   }
 
   void record(Reason reason, @Nullable String message) {
-    fault = new GpuStatus.Fault(reason.code(), Text.line(message, 400));
-    until = clock.instant().plus(next);
+    fault = GpuStatus.Fault.of(reason, message);
+    recorded = clock.instant();
+    until = recorded.plus(next);
     next = Collections.min(List.of(next.multipliedBy(2), LONGEST));
+  }
+
+  /** The cause of a pending mode may be about to go, so that one lasts no longer than this. */
+  void hasten(Duration longest) {
+    if (fault != null && fault.gives(Reason.MODE_PENDING))
+      until = Collections.min(List.of(until, recorded.plus(longest)));
   }
 
   void succeeded() {

@@ -39,7 +39,8 @@ final class StatusWriter {
             true,
             ours,
             seen.foreign(),
-            seen.ids());
+            seen.ids(),
+            seen.uses());
     return write(gpu, intended, Answers.given(gpu), null);
   }
 
@@ -60,11 +61,17 @@ final class StatusWriter {
       if (instance == null) continue;
       var booking = holder == null ? null : holder.booking();
       boolean ready = instance.uuid() != null && answers.ready().contains(slot.id());
-      entries.add(entry(seen, slot.id(), instance, ready ? booking : null));
+      entries.add(
+          entry(
+              seen,
+              slot.id(),
+              instance,
+              ready ? booking : null,
+              ready ? null : seen.occupant(instance, holder)));
       if (holder != null) held.add(new Layout.Cut(instance.profile(), instance.span()));
     }
     for (var instance : seen.foreign()) {
-      entries.add(entry(seen, null, instance, null));
+      entries.add(entry(seen, null, instance, null, seen.occupant(instance, null)));
       held.add(new Layout.Cut(instance.profile(), instance.span()));
     }
     entries.sort(Comparator.comparingInt(GpuStatus.Instance::start));
@@ -83,22 +90,30 @@ final class StatusWriter {
         entries,
         released,
         fault,
-        summary(seen.model(), new Layout(held), entries));
+        summary(gpu, seen.model(), new Layout(held), entries));
   }
 
   private static GpuStatus.Instance entry(
       Observation seen,
       @Nullable String slot,
       Device.Instance instance,
-      @Nullable String readyFor) {
+      @Nullable String readyFor,
+      GpuStatus.@Nullable Occupant occupant) {
     var span = instance.span();
     var ids = instance.uuid() == null ? null : seen.ids().get(instance.uuid());
     return new GpuStatus.Instance(
-        slot, instance.profile(), span.start(), span.size(), instance.uuid(), ids, readyFor);
+        slot,
+        instance.profile(),
+        span.start(),
+        span.size(),
+        instance.uuid(),
+        ids,
+        readyFor,
+        occupant);
   }
 
   private static GpuStatus.Summary summary(
-      GpuModel model, Layout taken, List<GpuStatus.Instance> entries) {
+      Gpu gpu, GpuModel model, Layout taken, List<GpuStatus.Instance> entries) {
     var held =
         taken.cuts().stream()
             .collect(
@@ -110,11 +125,17 @@ final class StatusWriter {
     return new GpuStatus.Summary(
         listed(held.entrySet().stream().map(count -> count.getValue() + "x" + count.getKey())),
         listed(largest.stream().map(Profile::name)),
-        listed(entries.stream().filter(entry -> entry.uuid() != null).map(StatusWriter::pinnable)));
+        listed(
+            entries.stream()
+                .filter(entry -> entry.uuid() != null)
+                .map(entry -> pinnable(gpu, entry))));
   }
 
-  private static String pinnable(GpuStatus.Instance entry) {
-    var state = entry.slot() == null ? "(foreign)" : entry.readyFor() == null ? "(free)" : "";
+  private static String pinnable(Gpu gpu, GpuStatus.Instance entry) {
+    boolean ours =
+        gpu.getSpec().slots().stream()
+            .anyMatch(slot -> slot.id().equals(entry.slot()) && slot.foreign() == null);
+    var state = !ours ? "(foreign)" : entry.readyFor() == null ? "(free)" : "";
     return entry.profile() + "=" + entry.uuid() + state;
   }
 

@@ -33,10 +33,10 @@ sealed interface Step {
   static Optional<Step> next(GpuSpec spec, Observation seen) {
     for (var slot : spec.slots()) {
       var instance = seen.ours().get(slot.id());
-      if (slot.remove() && slot.holder() == null && instance != null) {
+      if (slot.remove() && slot.holder() == null && slot.foreign() == null && instance != null) {
         return Optional.of(
-            instance.busy()
-                ? new Impossible("a process runs on the free instance " + instance.uuid())
+            seen.occupant(instance, null) != null
+                ? new Impossible("something uses the free instance " + instance.uuid())
                 : new Destroy(instance));
       }
     }

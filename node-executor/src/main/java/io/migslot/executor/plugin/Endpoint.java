@@ -95,5 +95,6 @@ final class Endpoint implements AutoCloseable {
   @Override
   public void close() {
     if (server != null) server.shutdownNow();
+    server = null;
   }
 }

@@ -38,6 +38,7 @@ public final class Plugin implements AutoCloseable {
   private final Set<String> drifted = ConcurrentHashMap.newKeySet();
   private final Signal work = new Signal();
   private final List<Loop> loops = new ArrayList<>();
+  private volatile boolean withdrawn;
 
   /** Blocks while another executor serves this node: its exit would disconnect this one. */
   public Plugin(
@@ -84,7 +85,19 @@ public final class Plugin implements AutoCloseable {
     }
   }
 
-  public boolean registered() {
+  /**
+   * While another plugin has the node, ours stays away: the exit of either would cut off the other.
+   */
+  public void withdrawn(boolean now) {
+    withdrawn = now;
+    work.raise();
+  }
+
+  public boolean ready() {
+    return withdrawn || registered();
+  }
+
+  private boolean registered() {
     return !endpoints.isEmpty()
         && endpoints.values().stream().allMatch(endpoint -> endpoint.service().watched());
   }
@@ -102,6 +115,10 @@ public final class Plugin implements AutoCloseable {
   }
 
   private Duration register() throws InterruptedException {
+    if (withdrawn) {
+      endpoints.values().forEach(Endpoint::close);
+      return COMPARE;
+    }
     var due =
         endpoints.values().stream()
             .filter(each -> each.needsRegistration() || drifted.contains(each.resource()))
@@ -126,6 +143,7 @@ public final class Plugin implements AutoCloseable {
 
   /** Another plugin that registers one of our names replaces our list without telling us. */
   private Duration compare() throws InterruptedException {
+    if (withdrawn) return COMPARE;
     var allocatable = kubelet.allocatable();
     for (var endpoint : endpoints.values()) {
       if (endpoint.drifted(allocatable.getOrDefault(endpoint.resource(), Set.of()))) {

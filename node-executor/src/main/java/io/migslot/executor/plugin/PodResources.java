@@ -36,7 +36,7 @@ public final class PodResources implements AutoCloseable {
   private long nextBackgroundCall = System.nanoTime();
 
   /** A pod that the kubelet has or is admitting, and its devices by resource. */
-  record Listed(String namespace, String name, Map<String, Set<String>> devices) {}
+  public record Listed(String namespace, String name, Map<String, Set<String>> devices) {}
 
   public PodResources(UnixSockets sockets, Path socket) {
     channel = sockets.dial(socket);
@@ -50,8 +50,12 @@ public final class PodResources implements AutoCloseable {
             .stream());
   }
 
+  public List<Listed> pods() throws InterruptedException {
+    return inBackground(PodResources::list);
+  }
+
   public boolean allocated(String device) throws InterruptedException {
-    return inBackground(PodResources::list).stream()
+    return pods().stream()
         .flatMap(pod -> pod.devices().values().stream())
         .anyMatch(ids -> ids.contains(device));
   }

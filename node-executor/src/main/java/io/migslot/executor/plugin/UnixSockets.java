@@ -46,7 +46,7 @@ public final class UnixSockets implements AutoCloseable {
   }
 
   /** The file alone proves nothing: a killed process leaves it behind. */
-  static boolean answers(Path socket) {
+  public static boolean answers(Path socket) {
     try (var _ = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
       return true;
     } catch (IOException e) {

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.migslot.core.control.Watched;
+import java.util.List;
 import java.util.Optional;
 
 /** This node's pods, from a watch and from the API server itself. */
@@ -24,6 +25,10 @@ public final class WatchedPods implements NodePods, AutoCloseable {
 
   public void start() {
     pods.start();
+  }
+
+  public List<Pod> all() {
+    return pods.list();
   }
 
   @Override

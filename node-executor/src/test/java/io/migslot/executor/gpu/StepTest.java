@@ -53,7 +53,9 @@ class StepTest {
           never one that it did not cut       | marked      |         | MIG-x      |
           never one that replaced its own     | marked      | MIG-y   | MIG-x      |
           never a held one, whatever the mark | held marked | MIG-x   | MIG-x      |
-          never a busy one                    | marked      | MIG-x   | busy       | a process runs on the free instance MIG-x
+          never a busy one                    | marked      | MIG-x   | busy       | something uses the free instance MIG-x
+          never one that an idle pod has      | marked      | MIG-x   | given away | something uses the free instance MIG-x
+          never one that is not adopted       | marked foreign | MIG-x | MIG-x     |
           """)
   void choosesTheNextWrite(String name, String slot, String status, String hardware, String step) {
     var holder =
@@ -65,11 +67,27 @@ class StepTest {
             .map(
                 uuid ->
                     new GpuStatus.Instance(
-                        "s", "3g.20gb", 4, 4, uuid.equals("cutting") ? null : uuid, null, null))
+                        "s",
+                        "3g.20gb",
+                        4,
+                        4,
+                        uuid.equals("cutting") ? null : uuid,
+                        null,
+                        null,
+                        null))
             .toList();
     var gpu =
         Gpu.of("GPU-a", "n")
-            .withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, slot.contains("marked"), false)))
+            .withSlots(
+                List.of(
+                    new Slot(
+                        "s",
+                        "3g.20gb",
+                        4,
+                        holder,
+                        slot.contains("marked"),
+                        false,
+                        slot.contains("foreign") ? "MIG-x" : null)))
             .withStatus(
                 new GpuStatus(
                     1,
@@ -82,7 +100,13 @@ class StepTest {
                     null,
                     null));
 
-    var next = Step.next(gpu.getSpec(), Observation.of(gpu, new Showing(hardware), false));
+    var next =
+        Step.next(
+            gpu.getSpec(),
+            Observation.of(
+                gpu,
+                new Showing(hardware.replace("given away", "MIG-x")),
+                hardware.equals("given away") ? given("MIG-x") : Uses.NONE));
 
     assertThat(next.map(Step::describe)).isEqualTo(Optional.ofNullable(step));
   }
@@ -90,9 +114,11 @@ class StepTest {
   @Test
   void anIdlePodThatWasGivenTheWholeGpuPreventsAModeChange() {
     var gpu =
-        Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, HOLDER, false, false)));
+        Gpu.of("GPU-a", "n")
+            .withSlots(List.of(new Slot("s", "3g.20gb", 4, HOLDER, false, false, null)));
 
-    assertThat(Step.next(gpu.getSpec(), Observation.of(gpu, new Showing("MIG off"), true)))
+    assertThat(
+            Step.next(gpu.getSpec(), Observation.of(gpu, new Showing("MIG off"), given("GPU-a"))))
         .isEmpty();
   }
 
@@ -109,6 +135,10 @@ class StepTest {
       assertThat(setback.current()).isEmpty();
       if (seconds == 30) setback.succeeded();
     }
+  }
+
+  private static Uses given(String device) {
+    return new Uses(Map.of(device, new GpuStatus.Occupant(null)), null);
   }
 
   /** A GPU that can only be read. */

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * One attempt to bind a pod to a node. Each step plans afresh, and the pod's own booking is the
@@ -55,6 +54,8 @@ final class BindAttempt {
   }
 
   Progress advance() {
+    if (!parts.cluster().leading())
+      return new Progress.Failed("migslot: this placement is not the leader");
     var pod = parts.cluster().pod(ref).orElse(null);
     if (pod == null && ref.fetch(parts.client()).isPresent()) {
       return new Progress.Awaiting("the watch to show the pod");
@@ -153,13 +154,6 @@ final class BindAttempt {
   }
 
   private String describe(Decision.Place place) {
-    var slots =
-        place.assignments().stream()
-            .map(
-                each ->
-                    "%s at offset %d of %s"
-                        .formatted(each.profile(), each.span().start(), each.board()))
-            .collect(Collectors.joining(", "));
     var next =
         switch (work) {
           case KEPT, REUSED, UNMANAGED -> "it needs no cut";
@@ -168,7 +162,7 @@ final class BindAttempt {
           case MODE_CHANGE -> "changing that GPU's MIG mode first";
           case ARRIVING, ATTACHED -> "preparing the GPU just attached";
         };
-    return "booked " + slots + " on " + node + "; " + next;
+    return "booked " + place.describe() + "; " + next;
   }
 
   private Progress finish(Pod pod, List<String> devices) {

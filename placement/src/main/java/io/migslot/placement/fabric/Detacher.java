@@ -34,7 +34,9 @@ final class Detacher {
     var gpu = cluster.gpuOf(job.attachment()).orElse(null);
     if (gpu == null || (gpu.getSpec().draining() && removed(gpu))) {
       job.write(job.status().in(Phase.DETACHING, now()));
-    } else if (gpu.getSpec().draining() && refusal(gpu).isPresent()) {
+    } else if (gpu.getSpec().draining()
+        && refusal(gpu).isPresent()
+        && (overdue(job) || !pauseMayHelp(gpu))) {
       giveUp(job, gpu, "drain", refusal(gpu).get());
     } else if (overdue(job)) {
       giveUp(
@@ -142,6 +144,12 @@ final class Detacher {
     if (gpu != null && gpu.getSpec().draining()) write(gpu.withDraining(false));
     job.failed(
         operation, job.status().in(Phase.IDLE, now()).because(AttachmentReason.RETURN_FAILED, why));
+  }
+
+  /** Only the driver's own refusal leaves a GPU at {@code Removing}. */
+  private boolean pauseMayHelp(Gpu gpu) {
+    return answer(gpu).filter(bus -> bus.presence() == Bus.Presence.REMOVING).isPresent()
+        && cluster.monitors().mayFree(gpu);
   }
 
   private static boolean removed(Gpu gpu) {

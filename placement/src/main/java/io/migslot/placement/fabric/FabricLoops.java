@@ -2,6 +2,8 @@ package io.migslot.placement.fabric;
 
 import io.migslot.core.control.Loop;
 import io.migslot.core.control.Signal;
+import io.migslot.placement.report.Events;
+import io.migslot.placement.state.ClusterState;
 import io.migslot.placement.state.WaitingPod;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,8 +12,9 @@ import java.util.function.Supplier;
 public final class FabricLoops implements AutoCloseable {
   private final List<Loop> loops;
 
-  public FabricLoops(FabricParts parts, Supplier<List<WaitingPod>> waiting) {
-    var changes = parts.cluster().changes();
+  public FabricLoops(FabricParts parts, Events events, Supplier<List<WaitingPod>> waiting) {
+    var cluster = parts.cluster();
+    var changes = cluster.changes();
     Loop.Pass read =
         () -> {
           parts.read();
@@ -20,10 +23,22 @@ public final class FabricLoops implements AutoCloseable {
     loops =
         List.of(
             Loop.start("fabric-stock", new Signal(), read),
-            Loop.start("fabric-free", changes, new FreeList(parts)::pass),
-            Loop.start("fabric-writer", changes, new FabricWriter(parts)::pass),
-            Loop.start("fabric-pool", new Signal(), new PoolKeeper(parts, waiting)::pass),
+            Loop.start("fabric-free", changes, alsoObserving(cluster, new FreeList(parts)::pass)),
+            Loop.start(
+                "fabric-writer", changes, cluster.whileLeading(new FabricWriter(parts)::pass)),
+            Loop.start(
+                "fabric-pool",
+                new Signal(),
+                cluster.whileLeading(new PoolKeeper(parts, waiting)::pass)),
+            Loop.start(
+                "fabric-others",
+                new Signal(),
+                alsoObserving(cluster, new OtherAttaches(parts, events)::pass)),
             Loop.start("fabric-gauges", new Signal(), new FabricGauges(parts)::pass));
+  }
+
+  private static Loop.Pass alsoObserving(ClusterState cluster, Loop.Pass report) {
+    return cluster.observeOnly() ? report : cluster.whileLeading(report);
   }
 
   @Override

@@ -45,7 +45,9 @@ final class FabricWriter {
           .cluster()
           .attachments()
           .get(listed.name())
-          .filter(each -> !retryAt.containsKey(each.getMetadata().getUid()))
+          .filter(
+              each ->
+                  parts.cluster().leading() && !retryAt.containsKey(each.getMetadata().getUid()))
           .ifPresent(each -> step(new Job(parts.attachments(), each)));
     }
     return TICK;

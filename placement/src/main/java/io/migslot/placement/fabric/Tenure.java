@@ -80,7 +80,7 @@ sealed interface Tenure {
     if (doubt.isPresent()) return new Stays(AttachmentReason.LINK_UNKNOWN, doubt.get());
     // In the pool, a broken GPU would fail the next node too.
     var fault = status.fault();
-    if (fault != null && fault.reason().equals(Reason.UNHEALTHY.code()))
+    if (fault != null && !fault.gives(Reason.MODE_PENDING))
       return new Stays(AttachmentReason.UNHEALTHY, fault.message());
     return new Returnable(!status.troubled());
   }

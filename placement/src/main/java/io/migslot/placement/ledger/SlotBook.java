@@ -5,12 +5,14 @@ import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.Slot;
 import io.migslot.core.geometry.GpuModel;
 import io.migslot.core.geometry.Layout;
+import io.migslot.core.geometry.ProfileName;
 import io.migslot.placement.planner.Assignment;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The edits that placement makes to one GPU's slots. Pure. */
 final class SlotBook {
@@ -80,7 +82,39 @@ final class SlotBook {
         .toList();
   }
 
-  /** Empty if one that is marked to keep would have to go. */
+  /**
+   * Enters what the executor has found: foreign instances, and pods that got an instance from an
+   * earlier device plugin.
+   */
+  static List<Slot> enter(Gpu gpu, List<Slot> before, Supplier<String> newId) {
+    var status =
+        gpu.reported()
+            .filter(each -> gpu.answered() && (each.fault() == null || !each.fault().standby()))
+            .orElse(null);
+    if (status == null || gpu.getSpec().draining()) return before;
+    var slots = new ArrayList<>(before);
+    for (var found : status.instances()) {
+      var user = found.occupant() == null ? null : found.occupant().pod();
+      if (found.slot() != null) {
+        slots.replaceAll(
+            slot ->
+                slot.id().equals(found.slot()) ? entered(slot, user, gpu.getSpec().adopt()) : slot);
+      } else if (found.uuid() != null
+          && (user != null || !found.profile().equals(ProfileName.WHOLE))
+          && slots.stream()
+              .noneMatch(slot -> slot.span(status.geometry()).overlaps(found.span()))) {
+        slots.add(Slot.around(newId.get(), found).withHolder(user));
+      }
+    }
+    return slots;
+  }
+
+  private static Slot entered(Slot slot, Slot.@Nullable Holder user, boolean adopt) {
+    var held = slot.holder() == null ? slot.withHolder(user) : slot;
+    return adopt ? held.adopted() : held;
+  }
+
+  /** Empty if one that must stay would have to go. */
   private static Optional<List<Slot>> displaceFree(List<Slot> slots, GpuModel model) {
     var layout = held(slots, model);
     var result = new ArrayList<Slot>();
@@ -90,7 +124,7 @@ final class SlotBook {
       } else if (fits(slot, model, layout)) {
         layout = layout.with(model.profile(slot.profile()).orElseThrow(), slot.start());
         result.add(slot);
-      } else if (slot.keep()) {
+      } else if (slot.standing()) {
         return Optional.empty();
       } else {
         result.add(slot.removed());

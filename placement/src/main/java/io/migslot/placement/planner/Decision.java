@@ -3,12 +3,22 @@ package io.migslot.placement.planner;
 import io.migslot.core.Reason;
 import io.migslot.core.Text;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** What to do with a pod on one node. */
 public sealed interface Decision {
   record Place(String node, List<Assignment> assignments, Cost cost) implements Decision {
     public Place {
       assignments = List.copyOf(assignments);
+    }
+
+    public String describe() {
+      return assignments.stream()
+          .map(
+              each ->
+                  "%s at offset %d of %s"
+                      .formatted(each.profile(), each.span().start(), each.board()))
+          .collect(Collectors.joining(", ", "", " on " + node));
     }
 
     public boolean needsFabric() {

@@ -59,7 +59,7 @@ final class PinFinder {
   private static Decision.Wait held(String pin, Tenant tenant) {
     var holder =
         tenant.state() == Tenant.State.FOREIGN
-            ? " was not cut by migslot"
+            ? " is in use outside migslot"
             : " is held by another pod";
     return new Decision.Wait(Reason.PIN_HELD, pin + holder);
   }

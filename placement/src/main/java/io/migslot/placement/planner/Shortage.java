@@ -63,7 +63,10 @@ final class Shortage {
         .isPresent()) {
       return new Decision.Wait(
           Reason.RESERVED,
-          "the room for " + what + " is under an instance that is kept or pinned" + fabric);
+          "the room for "
+              + what
+              + " is under an instance that is kept, pinned or foreign"
+              + fabric);
     }
     if (!couldGrow
         && packIf(request, node, board -> board.without(_ -> true).unobstructed()).isEmpty()) {

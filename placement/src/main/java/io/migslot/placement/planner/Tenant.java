@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param names what a pin may call it, with its UUID first; none until it is cut
  * @param resource for {@link State#OWN}, the name under which it was booked
- * @param reserved whether it must not be recut, since it is marked to keep or a waiting pod pins it
+ * @param reserved whether it must not be recut, since it is marked to keep, is foreign, or a
+ *     waiting pod pins it
  */
 public record Tenant(
     String profile,

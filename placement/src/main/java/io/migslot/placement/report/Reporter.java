@@ -25,13 +25,13 @@ public final class Reporter {
 
   private record Story(Instant began, String lastTold, @Nullable Reason waiting) {}
 
-  private final PodEvents events;
+  private final Events events;
   private final MeterRegistry meters;
   private final InstantSource clock;
   private final Timer timeToPlace;
   private final Map<PodRef, Story> stories = new HashMap<>();
 
-  public Reporter(PodEvents events, MeterRegistry meters, InstantSource clock) {
+  public Reporter(Events events, MeterRegistry meters, InstantSource clock) {
     this.events = events;
     this.meters = meters;
     this.clock = clock;
@@ -60,6 +60,11 @@ public final class Reporter {
 
   public synchronized void step(PodRef pod, String step, String message) {
     tell(pod, null, step, message);
+  }
+
+  /** In observe-only mode. */
+  synchronized void would(PodRef pod, String action, String message) {
+    if (tell(pod, null, "Would" + action, message)) decision("observed", action);
   }
 
   /** Ask before binding: the pod is forgotten as soon as the watch shows it bound. */

@@ -28,12 +28,14 @@ final class Boards {
   /** Past this, a holder that has ended may have left a process behind, and is not waited for. */
   private static final Duration RELEASE_PATIENCE = Duration.ofSeconds(15);
 
-  /** How to read holders. */
+  /** How to read holders and faults. */
   record Viewpoint(
       String podUid,
       Set<String> evicted,
       Predicate<PodRef> ended,
       Set<String> pinnedByWaiting,
+      Predicate<Gpu> aboutToBeFreed,
+      boolean asIfHandedOver,
       Instant now) {}
 
   private Boards() {}
@@ -52,25 +54,28 @@ final class Boards {
       if (holder == null && (slot.remove() || names.isEmpty())) continue;
       var span = slot.span(model);
       var state = holder == null ? Tenant.State.IDLE : state(holder, view, executorSince);
+      boolean occupied = gpu.instance(slot).filter(GpuStatus.Instance::occupied).isPresent();
       if (state == Tenant.State.OWN
-          && gpu.instance(slot).isEmpty()
-          && blocked(slot, span, status)) {
+          && (occupied || (gpu.instance(slot).isEmpty() && blocked(slot, span, status)))) {
         state = Tenant.State.HELD;
       }
+      if (holder == null && occupied) state = Tenant.State.FOREIGN;
       var resource = state == Tenant.State.OWN && holder != null ? holder.resource() : null;
-      boolean reserved = slot.keep() || names.stream().anyMatch(view.pinnedByWaiting()::contains);
+      boolean reserved =
+          slot.standing() || names.stream().anyMatch(view.pinnedByWaiting()::contains);
       tenants.add(new Tenant(slot.profile(), span, state, names, resource, reserved));
     }
     for (var entry : status.instances()) {
       if (entry.slot() != null) continue;
+      boolean usable = view.asIfHandedOver() && !entry.occupied() && entry.uuid() != null;
       tenants.add(
           new Tenant(
               entry.profile(),
               entry.span(),
-              Tenant.State.FOREIGN,
+              usable ? Tenant.State.IDLE : Tenant.State.FOREIGN,
               gpu.namesOf(entry),
               null,
-              false));
+              usable));
     }
     return new Board(
         gpu.name(),
@@ -78,7 +83,7 @@ final class Boards {
         Board.Stage.ATTACHED,
         status.migMode() == GpuStatus.MigMode.ENABLED,
         tenants,
-        nodeObstacle != null ? nodeObstacle : obstacle(gpu, status));
+        nodeObstacle != null ? nodeObstacle : obstacle(gpu, status, view));
   }
 
   /** Most pods exit soon after they are told to, however long their grace period is. */
@@ -111,7 +116,7 @@ final class Boards {
         .anyMatch(e -> e.span().overlaps(span) || Layout.exclusive(e.profile(), slot.profile()));
   }
 
-  private static Decision.@Nullable Wait obstacle(Gpu gpu, GpuStatus status) {
+  private static Decision.@Nullable Wait obstacle(Gpu gpu, GpuStatus status, Viewpoint view) {
     if (gpu.getSpec().unschedulable()) {
       return new Decision.Wait(Reason.CORDONED, gpu.uuid() + " is cordoned");
     }
@@ -121,8 +126,17 @@ final class Boards {
           ? new Decision.Wait(Reason.PREPARING, gpu.uuid() + " is coming back into service")
           : null;
     }
-    boolean pending = fault.reason().equals(Reason.MODE_PENDING.code());
+    if (fault.standby()) return view.asIfHandedOver() ? null : standby(fault);
+    if (!fault.gives(Reason.MODE_PENDING))
+      return new Decision.Wait(Reason.UNHEALTHY, gpu.uuid() + ": " + fault.message());
+    return view.aboutToBeFreed().test(gpu)
+        ? null
+        : new Decision.Wait(Reason.MODE_PENDING, gpu.uuid() + ": " + fault.message());
+  }
+
+  static Decision.Wait standby(GpuStatus.Fault fault) {
     return new Decision.Wait(
-        pending ? Reason.MODE_PENDING : Reason.UNHEALTHY, gpu.uuid() + ": " + fault.message());
+        fault.gives(Reason.DRIVER_UPGRADE) ? Reason.DRIVER_UPGRADE : Reason.NOT_HANDED_OVER,
+        fault.message());
   }
 }

@@ -6,13 +6,16 @@ import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.migslot.core.Names;
 import io.migslot.core.Reason;
+import io.migslot.core.control.Loop;
 import io.migslot.core.control.PodRef;
 import io.migslot.core.control.Pods;
 import io.migslot.core.control.Signal;
 import io.migslot.core.control.Watched;
 import io.migslot.core.crd.Gpu;
 import io.migslot.core.crd.GpuAttachment;
+import io.migslot.core.crd.GpuStatus;
 import io.migslot.placement.planner.Decision;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Comparator;
@@ -23,6 +26,12 @@ import java.util.stream.Stream;
 
 /** Everything that placement watches. */
 public final class ClusterState implements AutoCloseable {
+  private static final String SCHEDULER_LEASE = "migslot-scheduler";
+
+  /** The host name is that of this pod, and so of its scheduler. */
+  public record Settings(
+      String namespace, String hostName, boolean observeOnly, boolean pauseMonitors) {}
+
   private final Signal changes = new Signal();
   private final Watched<Gpu> gpus;
   private final Watched<GpuAttachment> attachments;
@@ -30,15 +39,19 @@ public final class ClusterState implements AutoCloseable {
   private final Watched<Pod> pods;
   private final Watched<Lease> leases;
   private final Heartbeats heartbeats;
+  private final Settings settings;
+  private final Monitors monitors;
   private final WaitingPins waitingPins = new WaitingPins();
 
-  public ClusterState(KubernetesClient client, String namespace, InstantSource clock) {
+  public ClusterState(KubernetesClient client, Settings settings, InstantSource clock) {
+    this.settings = settings;
     heartbeats = new Heartbeats(clock);
     gpus = new Watched<>(client.resources(Gpu.class), _ -> changes.raise());
     attachments = new Watched<>(client.resources(GpuAttachment.class), _ -> changes.raise());
     nodes = new Watched<>(client.nodes(), _ -> changes.raise());
     pods = new Watched<>(client.pods().inAnyNamespace(), this::podChanged);
-    leases = new Watched<>(client.leases().inNamespace(namespace), heartbeats::seen);
+    leases = new Watched<>(client.leases().inNamespace(settings.namespace()), heartbeats::seen);
+    monitors = new Monitors(settings.pauseMonitors(), nodes::get, clock);
   }
 
   public void start() {
@@ -131,6 +144,42 @@ public final class ClusterState implements AutoCloseable {
 
   public Optional<Instant> executorAliveSince(String node) {
     return heartbeats.aliveSince(Names.executorLease(node));
+  }
+
+  /** Why the node's executor changes nothing. An observer plans as if it would. */
+  Optional<GpuStatus.Fault> standby(String node) {
+    return leases
+        .get(settings.namespace(), Names.executorLease(node))
+        .map(lease -> lease.getMetadata().getAnnotations())
+        .filter(notes -> notes.containsKey(Names.STANDBY) && !observeOnly())
+        .map(
+            notes ->
+                new GpuStatus.Fault(
+                    notes.getOrDefault(Names.STANDBY, ""),
+                    notes.getOrDefault(Names.STANDBY_MESSAGE, "")));
+  }
+
+  /** Whether this process may write: only while its own scheduler is the one that schedules. */
+  public boolean leading() {
+    return !observeOnly()
+        && heartbeats.aliveSince(SCHEDULER_LEASE).isPresent()
+        && leases
+            .get(settings.namespace(), SCHEDULER_LEASE)
+            .map(lease -> lease.getSpec().getHolderIdentity())
+            .filter(holder -> holder.startsWith(settings.hostName() + "_"))
+            .isPresent();
+  }
+
+  public Loop.Pass whileLeading(Loop.Pass pass) {
+    return () -> leading() ? pass.run() : Duration.ofMillis(250);
+  }
+
+  public boolean observeOnly() {
+    return settings.observeOnly();
+  }
+
+  public Monitors monitors() {
+    return monitors;
   }
 
   private List<Watched<?>> all() {

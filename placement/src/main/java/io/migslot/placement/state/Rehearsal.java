@@ -32,11 +32,15 @@ public final class Rehearsal {
 
   /** Where the pod would go if the attachments of these names were returned. */
   public Optional<Decision.Place> place(WaitingPod waiting, Set<String> returned) {
-    var views =
-        snapshot(waiting.pod().uid(), Set.of(), returned).views(waiting.nodes(), waiting.request());
-    return Planner.choose(waiting.request(), views).decision() instanceof Decision.Place place
+    return decide(waiting, returned) instanceof Decision.Place place
         ? Optional.of(place)
         : Optional.empty();
+  }
+
+  public Decision decide(WaitingPod waiting, Set<String> returned) {
+    var views =
+        snapshot(waiting.pod().uid(), Set.of(), returned).views(waiting.nodes(), waiting.request());
+    return Planner.choose(waiting.request(), views).decision();
   }
 
   public void assume(WaitingPod waiting, Decision.Place place) {
@@ -64,6 +68,8 @@ public final class Rehearsal {
             evictedUids,
             pod -> cluster.pod(pod).map(each -> Boards.ending(each, now)).orElse(true),
             cluster.pinnedByWaiting(),
+            cluster.monitors()::mayFree,
+            cluster.observeOnly(),
             now);
     var others = assumed.stream().filter(each -> !each.pod().uid().equals(podUid)).toList();
     return new Snapshot(cluster, stock.view(), viewpoint, others, returned);

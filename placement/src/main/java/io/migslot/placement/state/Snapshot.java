@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster at one moment, as the planner needs it for one pod. */
@@ -87,9 +88,16 @@ final class Snapshot {
     var aliveSince = cluster.executorAliveSince(name);
     var down =
         aliveSince.isPresent()
-            ? null
+            ? cluster.standby(name).map(Boards::standby).orElse(null)
             : new Decision.Wait(
                 Reason.EXECUTOR_DOWN, "the executor of " + name + " does not answer");
+    var standby =
+        attached.stream()
+            .flatMap(gpu -> gpu.reported().stream())
+            .flatMap(status -> Stream.ofNullable(status.fault()))
+            .filter(fault -> fault.standby() && !viewpoint.asIfHandedOver())
+            .findFirst()
+            .map(Boards::standby);
     var boards = new ArrayList<Board>();
     for (var gpu : attached) {
       if (gpu.getSpec().draining()) continue;
@@ -102,7 +110,8 @@ final class Snapshot {
                           Boards.of(
                               gpu, status, viewpoint, aliveSince.orElse(Instant.MIN), down))));
     }
-    var fabric = growth.of(node, attached, mine, down != null ? down : unreported(attached));
+    var fabric =
+        growth.of(node, attached, mine, down != null ? down : standby.orElse(unreported(attached)));
     boards.addAll(fabric.boards());
     return new NodeView(
         name,

@@ -85,7 +85,7 @@ class TenureTest {
             : state.equals("being released") ? HOLDER.releasing(Instant.EPOCH) : null;
     var instance =
         new GpuStatus.Instance(
-            state.equals("foreign") ? null : "s", "1g.5gb", 0, 1, "MIG-x", null, null);
+            state.equals("foreign") ? null : "s", "1g.5gb", 0, 1, "MIG-x", null, null, null);
     var fault =
         state.contains("unhealthy")
             ? new GpuStatus.Fault("Unhealthy", "")
@@ -103,7 +103,8 @@ class TenureTest {
             "n",
             state.equals("cordoned"),
             false,
-            List.of(new Slot("s", "1g.5gb", 0, holder, false, state.equals("keep")))));
+            false,
+            List.of(new Slot("s", "1g.5gb", 0, holder, false, state.equals("keep"), null))));
     return gpu;
   }
 

@@ -117,7 +117,7 @@ class SlotBookTest {
 
   @Test
   void aSlotMarkedToKeepIsNeverDisplaced() {
-    var kept = List.of(new Slot("x", "1g.5gb", 6, null, false, true));
+    var kept = List.of(new Slot("x", "1g.5gb", 6, null, false, true, null));
 
     assertThat(book(kept, "p", "a", at("3g.20gb", 4))).isEmpty();
     assertThat(book(kept, "p", "a", at("1g.5gb", 6)).orElseThrow())
@@ -145,7 +145,8 @@ class SlotBookTest {
   private static List<GpuStatus.Instance> ready(Slot slot) {
     var booking = slot.holder() == null ? null : slot.holder().booking();
     return List.of(
-        new GpuStatus.Instance(slot.id(), slot.profile(), slot.start(), 4, "MIG-x", null, booking));
+        new GpuStatus.Instance(
+            slot.id(), slot.profile(), slot.start(), 4, "MIG-x", null, booking, null));
   }
 
   private static Gpu gpu(List<Slot> slots, List<GpuStatus.Instance> instances, String... released) {

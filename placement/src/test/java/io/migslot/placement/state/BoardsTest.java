@@ -34,7 +34,8 @@ class BoardsTest {
     var holder =
         new Slot.Holder("u", "ns", "p", Names.GPU_RESOURCE, "b", Instant.ofEpochMilli(asked));
     var gpu =
-        Gpu.of("GPU-a", "n").withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false, false)));
+        Gpu.of("GPU-a", "n")
+            .withSlots(List.of(new Slot("s", "3g.20gb", 4, holder, false, false, null)));
     var model = Catalogue.byPciDeviceId("20f1").orElseThrow();
     var status =
         new GpuStatus(
@@ -48,7 +49,8 @@ class BoardsTest {
             null,
             null);
     var view =
-        new Boards.Viewpoint("another", Set.of(), _ -> true, Set.of(), Instant.ofEpochMilli(now));
+        new Boards.Viewpoint(
+            "another", Set.of(), _ -> true, Set.of(), _ -> false, false, Instant.ofEpochMilli(now));
 
     var board = Boards.of(gpu, status, view, Instant.ofEpochMilli(executorUp), null);
 

@@ -1,6 +1,10 @@
 package io.migslot.placement.report;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.migslot.core.Text;
@@ -14,9 +18,9 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes Events about pods, in order and in the background. Under overload it drops the oldest. */
-public final class PodEvents implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(PodEvents.class);
+/** Writes Events, in order and in the background. Under overload it drops the oldest. */
+public final class Events implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 
   private final KubernetesClient client;
   private final InstantSource clock;
@@ -29,26 +33,46 @@ public final class PodEvents implements AutoCloseable {
           new ArrayBlockingQueue<>(4096),
           new ThreadPoolExecutor.DiscardOldestPolicy());
 
-  public PodEvents(KubernetesClient client, InstantSource clock) {
+  public Events(KubernetesClient client, InstantSource clock) {
     this.client = client;
     this.clock = clock;
   }
 
   void record(PodRef pod, boolean warning, String reason, String message) {
+    record(
+        new ObjectReferenceBuilder()
+            .withKind("Pod")
+            .withNamespace(pod.namespace())
+            .withName(pod.name())
+            .withUid(pod.uid()),
+        warning,
+        reason,
+        message);
+  }
+
+  /** Also logs it. */
+  public void about(Node node, boolean warning, String reason, String message) {
+    LOG.info("node {}: {}: {}", node.getMetadata().getName(), reason, message);
+    record(
+        new ObjectReferenceBuilder()
+            .withKind("Node")
+            .withName(node.getMetadata().getName())
+            .withUid(node.getMetadata().getUid()),
+        warning,
+        reason,
+        message);
+  }
+
+  private void record(
+      ObjectReferenceBuilder subject, boolean warning, String reason, String message) {
     var now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
     var event =
         new EventBuilder()
             .withNewMetadata()
-            .withNamespace(pod.namespace())
+            .withNamespace(requireNonNullElse(subject.getNamespace(), "default"))
             .withGenerateName("migslot-")
             .endMetadata()
-            .withNewInvolvedObject()
-            .withApiVersion("v1")
-            .withKind("Pod")
-            .withNamespace(pod.namespace())
-            .withName(pod.name())
-            .withUid(pod.uid())
-            .endInvolvedObject()
+            .withInvolvedObject(subject.withApiVersion("v1").build())
             .withNewSource("migslot-placement", null)
             .withType(warning ? "Warning" : "Normal")
             .withReason(reason)
@@ -62,7 +86,8 @@ public final class PodEvents implements AutoCloseable {
           try {
             client.resource(event).create();
           } catch (KubernetesClientException e) {
-            LOG.warn("write an Event for {}: {}", pod, Text.line(e.getMessage(), 300));
+            LOG.warn(
+                "write an Event for {}: {}", subject.getName(), Text.line(e.getMessage(), 300));
           }
         });
   }

@@ -1,0 +1,77 @@
+package io.migslot.executor.gpu;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.migslot.core.Names;
+import io.migslot.executor.plugin.PodResources;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UsesTest {
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      # case             | resource               | id       | taken | has a holder | stands by
+      an instance        | nvidia.com/mig-1g.5gb  | MIG-x    | MIG-x | true         | false
+      a time slice       | nvidia.com/gpu         | GPU-x::3 | GPU-x | false        | false
+      a renamed one      | nvidia.com/gpu.shared  | GPU-x::3 | GPU-x | false        | false
+      by index           | nvidia.com/gpu         | 0        | 0     | false        | true
+      a network device   | nvidia.com/hostdev     | 0        |       | false        | false
+      """)
+  void readsWhatAnEarlierPluginGaveOut(
+      String name, String resource, String id, String taken, boolean holder, boolean standsBy) {
+    var uses =
+        Uses.of(
+            List.of(new PodResources.Listed("ns", "p", Map.of(resource, Set.of(id)))),
+            List.of(pod(resource).build()));
+
+    assertThat(uses.byDevice().keySet()).isEqualTo(taken == null ? Set.of() : Set.of(taken));
+    assertThat(uses.standby().isPresent()).isEqualTo(standsBy);
+    if (!standsBy)
+      assertThat(uses.byDevice().values().stream().anyMatch(each -> each.pod() != null))
+          .isEqualTo(holder);
+  }
+
+  @Test
+  void aPodWhoseDeviceIsNotListedStopsAllChangesUnlessItIsOurs() {
+    var ours =
+        pod("nvidia.com/gpu").editMetadata().addToAnnotations(Names.DEVICES, "MIG-x").endMetadata();
+
+    assertThat(
+            Uses.of(List.of(), List.of(pod("nvidia.com/gpu").build()))
+                .standby()
+                .orElseThrow()
+                .message())
+        .contains("ns/p");
+    assertThat(
+            Uses.of(List.of(), List.of(ours.build(), pod("nvidia.com/hostdev").build())).standby())
+        .isEmpty();
+  }
+
+  private static PodBuilder pod(String resource) {
+    return new PodBuilder()
+        .withNewMetadata()
+        .withNamespace("ns")
+        .withName("p")
+        .withUid("u")
+        .endMetadata()
+        .withNewSpec()
+        .addNewContainer()
+        .withNewResources()
+        .addToLimits(resource, new Quantity("1"))
+        .endResources()
+        .endContainer()
+        .endSpec()
+        .withNewStatus()
+        .withStartTime("2026-01-01T00:00:00Z")
+        .endStatus();
+  }
+}

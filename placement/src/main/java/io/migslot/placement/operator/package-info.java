@@ -1,0 +1,5 @@
+/** Lives beside NVIDIA's GPU Operator. */
+@NullMarked
+package io.migslot.placement.operator;
+
+import org.jspecify.annotations.NullMarked;
