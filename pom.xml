@@ -31,6 +31,13 @@
     <grpc-java.version>1.85.1</grpc-java.version>
     <protobuf-java.version>4.36.2</protobuf-java.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.*</errorprone.flags>
+    <!-- For -Pimages. docs/install.md describes these. -->
+    <image.base>eclipse-temurin:25-jre</image.base>
+    <image.repository>localhost/migslot</image.repository>
+    <image.tag>${project.version}</image.tag>
+    <image.architecture>amd64</image.architecture>
+    <image.goal>buildTar</image.goal>
+    <image.dir>${maven.multiModuleProjectDirectory}/target/images</image.dir>
   </properties>
 
   <dependencyManagement>
@@ -98,6 +105,11 @@
           <configuration>
             <classifier>exec</classifier>
           </configuration>
+        </plugin>
+        <plugin>
+          <groupId>com.google.cloud.tools</groupId>
+          <artifactId>jib-maven-plugin</artifactId>
+          <version>3.5.2</version>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -168,4 +180,54 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>images</id>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <groupId>com.google.cloud.tools</groupId>
+              <artifactId>jib-maven-plugin</artifactId>
+              <configuration>
+                <from>
+                  <image>${image.base}</image>
+                  <platforms>
+                    <platform>
+                      <os>linux</os>
+                      <architecture>${image.architecture}</architecture>
+                    </platform>
+                  </platforms>
+                </from>
+                <to>
+                  <image>${image.repository}/${image.name}:${image.tag}</image>
+                </to>
+                <container>
+                  <user>65532:65532</user>
+                  <jvmFlags>
+                    <jvmFlag>-XX:MaxRAMPercentage=50</jvmFlag>
+                    <jvmFlag>-XX:+ExitOnOutOfMemoryError</jvmFlag>
+                    <jvmFlag>--enable-native-access=ALL-UNNAMED</jvmFlag>
+                  </jvmFlags>
+                </container>
+                <outputPaths>
+                  <tar>${image.dir}/${image.name}.tar</tar>
+                </outputPaths>
+              </configuration>
+              <executions>
+                <execution>
+                  <id>image</id>
+                  <phase>package</phase>
+                  <goals>
+                    <goal>${image.goal}</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
+  </profiles>
 </project>

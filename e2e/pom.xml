@@ -62,6 +62,11 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-k3s</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -111,6 +116,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <jvm>${project.basedir}/sandbox/bin/java</jvm>
+          <excludes>
+            <!-- ./dev test-install runs it. -->
+            <exclude>**/InstallIT.java</exclude>
+          </excludes>
           <failIfNoTests>true</failIfNoTests>
           <properties>
             <configurationParameters>jqwik.database =</configurationParameters>

@@ -11,6 +11,11 @@
   <artifactId>migslot-node-executor</artifactId>
   <description>Cuts MIG instances on one node and hands them to the kubelet</description>
 
+  <properties>
+    <image.name>node-executor</image.name>
+    <start-class>io.migslot.executor.ExecutorApplication</start-class>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.migslot</groupId>
@@ -87,6 +92,10 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

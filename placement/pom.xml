@@ -11,6 +11,11 @@
   <artifactId>migslot-placement</artifactId>
   <description>The scheduler extender, planner, ledger and fabric client</description>
 
+  <properties>
+    <image.name>placement</image.name>
+    <start-class>io.migslot.placement.PlacementApplication</start-class>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.migslot</groupId>
@@ -49,6 +54,10 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

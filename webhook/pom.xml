@@ -11,6 +11,11 @@
   <artifactId>migslot-webhook</artifactId>
   <description>The admission webhook</description>
 
+  <properties>
+    <image.name>webhook</image.name>
+    <start-class>io.migslot.webhook.WebhookApplication</start-class>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.migslot</groupId>
@@ -54,6 +59,10 @@
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

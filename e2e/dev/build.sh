@@ -12,7 +12,7 @@ maven() {
     if [[ -r $store ]]; then trust=("-Djavax.net.ssl.trustStore=$store") && break; fi
   done
   (cd "$repo" && MAVEN_OPTS="${trust[*]} ${MAVEN_OPTS-}" \
-    mvn --batch-mode --no-transfer-progress "-Dmaven.repo.local=$MIGSLOT_TOOLS/m2" "$@")
+    mvn --batch-mode --no-transfer-progress "-Dmaven.repo.local=${shared_tools:?}/m2" "$@")
 }
 
 # The tools' path counts because the recorded class path points into it.

@@ -3,6 +3,9 @@
 
 : "${repo:?}"
 MIGSLOT_TOOLS=$(readlink -m "${MIGSLOT_TOOLS:-$repo/.dev}")
+# Maven's downloads suit every version of Kubernetes. ./dev may call itself, so this is repeatable.
+shared_tools=${MIGSLOT_TOOLS%/kubernetes-"${MIGSLOT_KUBERNETES-}"}
+MIGSLOT_TOOLS=$shared_tools${MIGSLOT_KUBERNETES:+/kubernetes-$MIGSLOT_KUBERNETES}
 export MIGSLOT_TOOLS JAVA_HOME=$MIGSLOT_TOOLS/env/lib/jvm
 export PATH=$JAVA_HOME/bin:$MIGSLOT_TOOLS/env/bin:$PATH:/usr/sbin:/sbin:$MIGSLOT_TOOLS/mamba/bin
 state=$(readlink -m "${MIGSLOT_STATE:-$repo/.dev}")
@@ -15,6 +18,8 @@ source "$repo/e2e/dev/tools.sh"
 source "$repo/e2e/dev/containerd.sh"
 # shellcheck source=e2e/dev/build.sh
 source "$repo/e2e/dev/build.sh"
+# shellcheck source=e2e/dev/package.sh
+source "$repo/e2e/dev/package.sh"
 
 command_help() {
   cat <<'TEXT'
@@ -22,6 +27,9 @@ Usage: ./dev COMMAND
 
   demo                      the main job on a fresh cluster, narrated; cleans up
   test [MAVEN ARGUMENT...]  every check and test
+  test-install              only the scenarios that install the packaged chart and images
+  test-k3s                  the same scenarios on k3s, which needs Docker and a registry
+  package DIR [MAVEN ARG]   write the chart's archive and the images into DIR
   format                    format the Java sources
   up [--fleet FILE]         start the local cluster with migslot, in the background
   down                      stop it
@@ -32,6 +40,7 @@ Usage: ./dev COMMAND
 
 The cluster needs Linux, and root or sudo. Missing system packages are named, then installed.
 Other tools go to $MIGSLOT_TOOLS and logs to $MIGSLOT_STATE; both default to .dev in the checkout.
+MIGSLOT_KUBERNETES=1.31 runs any command on that version, with tools in a folder of their own.
 e2e/fleets/ has examples of fleet files.
 TEXT
 }
@@ -154,6 +163,10 @@ command_test() {
   say "Checking the shell files"
   (cd "$repo" && shell_files | xargs -0 shellcheck --external-sources)
   locked "$build_lock" "another build or test run in this checkout" verify "$@"
+  if (($# == 0)); then
+    say "Installing the packaged chart and images"
+    command_test_install "$@"
+  fi
   say "Checking ./dev itself"
   "$repo/e2e/dev/launcher-test.sh"
   say "All checks passed."
@@ -168,7 +181,9 @@ command_format() {
 main() {
   case ${1:-help} in
     help | -h | --help) command_help ;;
-    demo | test | format | up | down | kubectl) "command_$1" "${@:2}" ;;
+    demo | test | test-install | test-k3s | format | package | up | down | kubectl)
+      "command_${1/-/_}" "${@:2}"
+      ;;
     driver-log | metrics | restart) join_cluster "$repo/e2e/dev/ask.sh" "$@" ;;
     *) die "unknown command '$1'; see ./dev help" 2 ;;
   esac

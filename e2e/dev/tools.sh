@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Installs what is missing: system packages, and a conda-forge environment under $MIGSLOT_TOOLS.
 
-conda_packages=(openjdk=25 maven=3.9 etcd=3.4 kubernetes-server=1.34.3 kubernetes-node=1.34.3
-  kubernetes-client=1.34.3 kubernetes-helm=4.2 shellcheck=0.11 cuda-nvml-dev=13.2)
+kubernetes=${MIGSLOT_KUBERNETES:-1.34.3}
+conda_packages=(openjdk=25 maven=3.9 etcd=3.4 kubernetes-{server,node,client}"=$kubernetes"
+  kubernetes-helm=4.2 shellcheck=0.11 cuda-nvml-dev=13.2)
 
 require_root() {
   ((EUID == 0)) && return

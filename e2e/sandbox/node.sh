@@ -40,6 +40,8 @@ main() {
   done
   pretend_sysctls "$1"
   pretend_host "$1/host"
+  # As on a host with systemd. A pod that follows the host's mounts needs it.
+  mount -n --make-rshared /
   touch "$1/mounted"
   # Waiting reaps the orphans too, such as containerd's shims.
   while true; do sleep 86400; done

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * for the others. A wrong name is an {@link IllegalArgumentException}; anything that fails to work
  * is a {@link ClusterException}.
  */
-public final class Cluster implements AutoCloseable {
+public final class Cluster implements Kubernetes, AutoCloseable {
   /** Has every busybox applet and gpu-work, and sets {@code NVIDIA_VISIBLE_DEVICES=all}. */
   public static final String WORKLOAD_IMAGE = "localhost/migslot/workload:dev";
 
@@ -51,9 +52,18 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns when a GPU pod would be served. Each process logs to a file in the run directory. */
   public static Cluster start(Fleet fleet, Path runDir) {
+    return start(fleet, runDir, Cluster::boot);
+  }
+
+  /** Only Kubernetes and the hardware: no service of migslot's runs, and no node has its labels. */
+  static Cluster startBare(Fleet fleet, Path runDir) {
+    return start(fleet, runDir, cluster -> cluster.awaitKubernetes(cluster.bootKubernetes()));
+  }
+
+  private static Cluster start(Fleet fleet, Path runDir, Consumer<Cluster> boot) {
     var cluster = new Cluster(fleet, Workspace.create(runDir));
     try {
-      cluster.boot();
+      boot.accept(cluster);
       return cluster;
     } catch (RuntimeException e) {
       cluster.close();
@@ -65,7 +75,11 @@ public final class Cluster implements AutoCloseable {
     return hardware.fleet();
   }
 
-  /** An administrator's client, which the cluster closes. */
+  Hardware hardware() {
+    return hardware;
+  }
+
+  @Override
   public KubernetesClient client() {
     return controlPlane.client();
   }
@@ -75,6 +89,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Runs as an administrator, unless the arguments name another {@code --kubeconfig}. */
+  @Override
   public Command kubectl(String... arguments) {
     return kubectlWithInput("", arguments);
   }
@@ -236,8 +251,8 @@ public final class Cluster implements AutoCloseable {
     hardware.close();
   }
 
-  /** Starts each process as early as it can, and waits for all at the end. */
-  private void boot() {
+  /** Returns the controller manager, without waiting for it or for the kubelets. */
+  private Daemon bootKubernetes() {
     var apiServer = controlPlane.startApiServer();
     var images = Images.build(workspace, hardware.driverRoot().resolve("usr/bin/gpu-work"));
     for (var name : fleet().nodeNames()) {
@@ -248,26 +263,37 @@ public final class Cluster implements AutoCloseable {
     }
     apiServer.waitUntil("become ready", controlPlane::ready);
     var controllers = controlPlane.startControllers();
-    describeNodes();
     for (var node : nodes.values()) {
       instances.add(node.startKubelet(pki, controlPlane.kubeconfig("system:node:" + node.name())));
     }
+    return controllers;
+  }
 
+  /** Starts each process as early as it can, and waits for all at the end. */
+  private void boot() {
+    var controllers = bootKubernetes();
+    describeNodes();
     installation.apply();
     var scheduler = daemons.start("migslot-scheduler", installation.scheduler());
     instances.add(services.startWebhook());
     instances.add(services.startPlacement());
     nodes.values().forEach(node -> instances.add(services.startExecutor(node, false)));
 
-    controllers.waitUntil("prepare the default namespace", controlPlane::acceptsPods);
+    awaitKubernetes(controllers);
     scheduler.waitUntil("take its lease", installation::schedulerLeads);
     instances.forEach(Instance::awaitReady);
-    nodes.keySet().forEach(this::awaitNode);
+    nodes.keySet().forEach(this::awaitGpus);
   }
 
-  private void awaitNode(String name) {
-    var kubelet = instance(Component.KUBELET, name).daemon();
-    kubelet.waitUntil("make its node schedulable", () -> controlPlane.schedulable(name));
+  private void awaitKubernetes(Daemon controllers) {
+    controllers.waitUntil("prepare the default namespace", controlPlane::acceptsPods);
+    for (var name : nodes.keySet()) {
+      var kubelet = instance(Component.KUBELET, name).daemon();
+      kubelet.waitUntil("make its node schedulable", () -> controlPlane.schedulable(name));
+    }
+  }
+
+  private void awaitGpus(String name) {
     var executor = instance(Component.NODE_EXECUTOR, name).daemon();
     for (var gpu : driver(name).gpus()) {
       executor.waitUntil("report " + gpu.uuid(), () -> installation.reported(gpu.uuid()));
@@ -283,7 +309,7 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private Node node(@Nullable String name) {
+  Node node(@Nullable String name) {
     var node = nodes.get(name);
     if (node == null) {
       var fault = name == null ? "a node is needed" : "no node '" + name + "'";

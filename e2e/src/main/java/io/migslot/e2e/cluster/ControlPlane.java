@@ -23,11 +23,15 @@ final class ControlPlane implements AutoCloseable {
 
   static final String URL = "https://" + ADDRESS + ":6443";
 
+  static final String SERVICE_ADDRESS = "10.96.0.1";
+
   private static final String ETCD = "http://127.0.0.1:2379";
   private static final List<String> CONTROLLERS =
       List.of(
           "daemonset-controller",
           "deployment-controller",
+          "endpoints-controller",
+          "endpointslice-controller",
           "garbage-collector-controller",
           "job-controller",
           "namespace-controller",
@@ -37,6 +41,7 @@ final class ControlPlane implements AutoCloseable {
           "resourcequota-controller",
           "root-ca-certificate-publisher-controller",
           "serviceaccount-controller",
+          "serviceaccount-token-controller",
           "statefulset-controller",
           "taint-eviction-controller");
 
@@ -46,11 +51,13 @@ final class ControlPlane implements AutoCloseable {
   private final Map<String, Path> kubeconfigs = new HashMap<>();
   private final List<String> tokens = new ArrayList<>();
   private final KubernetesClient client;
+  private final Pki.KeyFiles signing;
 
   ControlPlane(Workspace workspace, Daemons daemons, Pki pki, List<String> nodes) {
     this.workspace = workspace;
     this.daemons = daemons;
     this.pki = pki;
+    this.signing = pki.client("service-account-issuer");
     addUser("admin", "system:masters");
     addUser("system:kube-controller-manager", "system:masters");
     addUser("system:kube-scheduler", "system:authenticated");
@@ -138,6 +145,7 @@ final class ControlPlane implements AutoCloseable {
             tool("kube-controller-manager"),
             "--kubeconfig=" + kubeconfig("system:kube-controller-manager"),
             "--controllers=" + String.join(",", CONTROLLERS),
+            "--service-account-private-key-file=" + signing.key(),
             "--root-ca-file=" + pki.authorityFile(),
             "--leader-elect=false",
             "--secure-port=0",
@@ -152,9 +160,8 @@ final class ControlPlane implements AutoCloseable {
   }
 
   private List<String> apiServer() {
-    var serving = pki.serving("kube-apiserver", ADDRESS, "10.96.0.1", "kubernetes.default.svc");
+    var serving = pki.serving("kube-apiserver", ADDRESS, SERVICE_ADDRESS, "kubernetes.default.svc");
     var toKubelets = pki.client("kube-apiserver-kubelet-client", "system:masters");
-    var signing = pki.client("service-account-issuer");
     return List.of(
         tool("kube-apiserver"),
         "--etcd-servers=" + ETCD,

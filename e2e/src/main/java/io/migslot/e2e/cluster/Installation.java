@@ -1,5 +1,7 @@
 package io.migslot.e2e.cluster;
 
+import io.fabric8.kubernetes.api.model.Endpoints;
+import io.fabric8.kubernetes.api.model.EndpointsBuilder;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSlice;
 import io.fabric8.kubernetes.api.model.discovery.v1.EndpointSliceBuilder;
 import io.migslot.certs.WebhookCertificates;
@@ -54,10 +56,15 @@ final class Installation {
           hook.withObject("/clientConfig").put("caBundle", Pki.base64(webhookAuthority()));
         }
       }
+      // The endpoints are ours to give, since no pod stands behind the Service.
+      if (object.required("kind").asString().equals("Service")) {
+        object.withObject("/spec").remove("selector");
+      }
       if (!FOR_PODS.contains(object.required("kind").asString())) objects.add(object.toString());
     }
     controlPlane.kubectl(String.join("\n", objects), List.of("create", "--filename=-")).orThrow();
     client.resource(webhookEndpoints()).create();
+    client.resource(olderEndpoints()).create();
     kubectl("wait", "--for=condition=Established", "customresourcedefinitions", "--all");
   }
 
@@ -141,6 +148,25 @@ final class Installation {
         .withName("https")
         .withPort(Services.WEBHOOK_PORT)
         .endPort()
+        .build();
+  }
+
+  /** An API server before 1.34 reads only these. */
+  private static Endpoints olderEndpoints() {
+    return new EndpointsBuilder()
+        .withNewMetadata()
+        .withNamespace(NAMESPACE)
+        .withName(WEBHOOK)
+        .endMetadata()
+        .addNewSubset()
+        .addNewAddress()
+        .withIp(ControlPlane.ADDRESS)
+        .endAddress()
+        .addNewPort()
+        .withName("https")
+        .withPort(Services.WEBHOOK_PORT)
+        .endPort()
+        .endSubset()
         .build();
   }
 

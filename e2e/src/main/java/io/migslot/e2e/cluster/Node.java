@@ -69,9 +69,15 @@ final class Node {
         daemons.start(
             "containerd-" + name, inside(List.of("containerd", "--config=" + config.containerd())));
     containerd.waitUntil("listen", () -> Probe.listening(config.containerdSocket()));
+    images(List.of("import", images.toString()));
+  }
+
+  /** Runs {@code ctr images} on the kubelet's. */
+  void images(List<String> arguments) {
     var address = "--address=" + config.containerdSocket();
-    var load = List.of("ctr", address, "--namespace=k8s.io", "images", "import", images.toString());
-    Command.run(inside(load), "").orThrow();
+    var line = new ArrayList<>(List.of("ctr", address, "--namespace=k8s.io", "images"));
+    line.addAll(arguments);
+    Command.run(inside(line), "").orThrow();
   }
 
   /** Does not wait. */

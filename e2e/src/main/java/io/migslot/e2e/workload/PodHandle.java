@@ -9,8 +9,8 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.migslot.core.Names;
-import io.migslot.e2e.cluster.Cluster;
 import io.migslot.e2e.cluster.ClusterException;
+import io.migslot.e2e.cluster.Kubernetes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
 public final class PodHandle {
   private static final String PRINTED = "NVIDIA_VISIBLE_DEVICES=";
 
-  private final Cluster cluster;
+  private final Kubernetes cluster;
   private final Pod created;
 
-  private PodHandle(Cluster cluster, Pod created) {
+  private PodHandle(Kubernetes cluster, Pod created) {
     this.cluster = cluster;
     this.created = created;
   }
 
-  public static PodHandle create(Cluster cluster, Workload workload) {
+  public static PodHandle create(Kubernetes cluster, Workload workload) {
     return new PodHandle(cluster, cluster.client().resource(workload.build()).create());
   }
 
   /** For a pod of the default namespace that something else created. */
-  public static PodHandle of(Cluster cluster, String name) {
+  public static PodHandle of(Kubernetes cluster, String name) {
     return new PodHandle(
         cluster, cluster.client().pods().inNamespace("default").withName(name).require());
   }

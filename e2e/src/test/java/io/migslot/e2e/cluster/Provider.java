@@ -1,0 +1,26 @@
+package io.migslot.e2e.cluster;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A cluster of one node with nothing of migslot in it, for the install scenarios. */
+interface Provider extends Kubernetes, AutoCloseable {
+  String NODE = "gpu-a";
+  Fleet FLEET =
+      new Fleet(List.of(new Fleet.Node(NODE, List.of(Fleet.A100), true)), List.of(Fleet.A100));
+
+  Path kubeconfig();
+
+  /** The node has the driver at {@code /run/nvidia/driver}, and sees its state where we do. */
+  Hardware hardware();
+
+  /** Where a pod reaches the simulated fabric. */
+  URI fabric();
+
+  /** Runs {@code ctr} on the kubelet's images. The node sees the package at the same path. */
+  void images(String... arguments);
+
+  @Override
+  void close();
+}
