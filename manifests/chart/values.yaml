@@ -26,7 +26,7 @@ webhook:
 
 placement:
   replicas: 2
-  # Pause a node's GPU monitors while they block a change of MIG mode.
+  # Pause a node's GPU monitors while they block a change of MIG mode or a GPU's return.
   pauseMonitors: true
   resources:
     requests: {cpu: 250m, memory: 1Gi}

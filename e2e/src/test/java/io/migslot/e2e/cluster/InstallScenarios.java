@@ -57,9 +57,18 @@ abstract class InstallScenarios {
   }
 
   @Test
+  @Order(0)
+  void anObserverIsOnePodAndChangesNoOther() {
+    release.install("observeOnly=true");
+
+    assertThat(release.pods()).singleElement().matches(Readiness::isPodReady);
+    assertThat(admitted().getSpec().getAffinity()).isNull();
+  }
+
+  @Test
   @Order(1)
   void anInstallServesNoNodeOrNamespaceUntilItOptsIn() {
-    release.install();
+    release.change("observeOnly=false");
 
     assertThat(release.pods("node-executor")).isEmpty();
     eventually("the webhook to keep a pod off managed nodes")
@@ -178,7 +187,9 @@ abstract class InstallScenarios {
     eventually("migslot's pods to go").until(() -> release.pods().isEmpty());
     assertJobsUndisturbed();
     assertThat(gpus()).hasSize(2);
-    assertThat(stranded.node()).isNull();
+    var waiting = "--field-selector=spec.schedulerName=migslot,spec.nodeName=";
+    assertThat(kubectl("delete", "pods", waiting, "--output=name"))
+        .isEqualTo("pod/" + stranded.name() + "\n");
     var later = PodHandle.create(cluster, named("later").selecting("1g.5gb", IDLE));
     assertThat(later.get().getSpec().getSchedulerName()).isEqualTo("default-scheduler");
     kubectl("delete", "pods", "--all", "--timeout=2m");

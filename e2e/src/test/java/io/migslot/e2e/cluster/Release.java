@@ -36,7 +36,7 @@ final class Release {
     return file;
   }
 
-  void install() {
+  void install(String setting) {
     cluster.images("import", packaged("kube-scheduler.tar").toString());
     SERVICES.forEach(name -> cluster.images("import", packaged(name + ".tar").toString()));
     var hardware = cluster.hardware();
@@ -45,7 +45,13 @@ final class Release {
     cluster
         .kubectl("-n", NAMESPACE, "create", "secret", "generic", "fabric", credentials)
         .orThrow();
-    await(values(hardware), "install", Chart.RELEASE, chart.toString(), "--values=-");
+    await(
+        values(hardware),
+        "install",
+        Chart.RELEASE,
+        chart.toString(),
+        "--values=-",
+        "--set=" + setting);
   }
 
   /** Moves to the same images under another tag, which replaces every pod. */
@@ -54,7 +60,11 @@ final class Release {
       var image = Chart.REPOSITORY + "/" + name + ":";
       cluster.images("tag", image + version, image + tag);
     }
-    var change = "--set=image.tag=" + tag;
+    change("image.tag=" + tag);
+  }
+
+  void change(String setting) {
+    var change = "--set=" + setting;
     await("", "upgrade", Chart.RELEASE, chart.toString(), "--reset-then-reuse-values", change);
   }
 
