@@ -121,6 +121,8 @@
             <exclude>**/InstallIT.java</exclude>
           </excludes>
           <failIfNoTests>true</failIfNoTests>
+          <!-- The scenarios mostly wait, and each JVM has a cluster in a sandbox of its own. -->
+          <forkCount>2</forkCount>
           <properties>
             <configurationParameters>jqwik.database =</configurationParameters>
           </properties>
@@ -130,6 +132,7 @@
           </environmentVariables>
           <systemPropertyVariables>
             <migslot.checkout>${project.basedir}/..</migslot.checkout>
+            <migslot.logs>target/cluster/${surefire.forkNumber}</migslot.logs>
           </systemPropertyVariables>
         </configuration>
       </plugin>

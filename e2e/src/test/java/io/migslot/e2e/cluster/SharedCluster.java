@@ -8,7 +8,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 /**
  * Hands one {@link Cluster} to every test, constructor and lifecycle method in this JVM that asks
  * for it, and closes it after the last. It starts with the default fleet, and a start that failed
- * is not tried again. Logs are in {@code e2e/target/cluster}.
+ * is not tried again. Logs are under {@code e2e/target/cluster}.
  */
 public final class SharedCluster implements ParameterResolver {
   @Override
@@ -23,7 +23,7 @@ public final class SharedCluster implements ParameterResolver {
         .getStore(ExtensionContext.Namespace.GLOBAL)
         .getOrComputeIfAbsent(
             Cluster.class,
-            _ -> Cluster.start(Fleet.DEFAULT, Path.of("target/cluster")),
+            _ -> Cluster.start(Fleet.DEFAULT, Path.of(System.getProperty("migslot.logs"))),
             Cluster.class);
   }
 }
