@@ -47,6 +47,8 @@ spec:
             - {name: sys, mountPath: /sys}
             - {name: device-plugins, mountPath: /var/lib/kubelet/device-plugins}
             - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
+            # Only a pod's folder tells that it has gone. Without propagation we would pin its volumes.
+            - {name: pods, mountPath: /var/lib/kubelet/pods, readOnly: true, mountPropagation: HostToContainer}
             - {name: cdi, mountPath: /var/run/cdi}
             {{- range $values.extraVolumeMounts }}
             - {{ toJson . }}
@@ -59,6 +61,8 @@ spec:
         - {name: device-plugins, hostPath: {path: /var/lib/kubelet/device-plugins, type: Directory}}
         - name: pod-resources
           hostPath: {path: {{ print $values.kubeletRoot "/pod-resources" | clean | quote }}, type: Directory}
+        - name: pods
+          hostPath: {path: {{ print $values.kubeletRoot "/pods" | clean | quote }}, type: Directory}
         - {name: cdi, hostPath: {path: {{ quote $values.cdiDir }}, type: DirectoryOrCreate}}
         {{- range $values.extraVolumes }}
         - {{ toJson . }}

@@ -3,6 +3,7 @@ package io.migslot.executor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -39,9 +40,12 @@ record ExecutorSettings(
       throw new IllegalArgumentException(
           "migslot.pci-rescan-after must not be negative; write it like 20s, or leave it out");
     }
-    if (!Files.isDirectory(Path.of(kubeletRoot, "pod-resources"))) {
-      throw new IllegalArgumentException(
-          kubeletRoot + " has no pod-resources; set migslot.kubelet-root to the kubelet's root");
+    // Without the pods' folders, a force-deleted pod would look gone while it still runs.
+    for (var folder : List.of("pod-resources", "pods")) {
+      if (!Files.isDirectory(Path.of(kubeletRoot, folder))) {
+        throw new IllegalArgumentException(
+            kubeletRoot + " has no " + folder + "; set migslot.kubelet-root to the kubelet's root");
+      }
     }
   }
 }

@@ -123,6 +123,18 @@ abstract class InstallScenarios {
         .doesNotContain("migslot-webhook", "migslot-placement", "other pod");
   }
 
+  /** A force-deleted pod's slot is held until its folder goes, which the executor must see. */
+  @Test
+  @Order(3)
+  void theExecutorSeesTheFolderOfEachRunningPod() {
+    var executor = "daemonset/migslot-node-executor";
+
+    var folders = kubectl("-n", NAMESPACE, "exec", executor, "--", "ls", "/var/lib/kubelet/pods");
+
+    assertThat(folders.lines()).containsAll(jobs.stream().map(PodHandle::uid).toList());
+    assertJobsUndisturbed();
+  }
+
   @Test
   @Order(4)
   void aWorkloadReachesPlacementsMetricsButNotItsExtender() {

@@ -102,6 +102,8 @@ final class Release {
       placement:
         extraEnv: [*quick]
       executor:
+        # Or the choice would depend on whether this machine has NVIDIA's toolkit.
+        delivery: envvar
         extraEnv:
           - *quick
           - {name: NVML_SIM_STATE, value: /sim}
