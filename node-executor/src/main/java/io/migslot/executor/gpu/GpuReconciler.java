@@ -172,7 +172,8 @@ final class GpuReconciler {
    * keeps them, and after a restart it would fail the next pod that is given one.
    */
   private boolean kubeletHasFreed(@Nullable String device) throws InterruptedException {
-    return device == null || !node.kubelet().allocated(device);
+    return device == null
+        || !Uses.of(node.kubelet().pods(), node.pods().all()).byDevice().containsKey(device);
   }
 
   /**

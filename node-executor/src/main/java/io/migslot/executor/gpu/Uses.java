@@ -29,6 +29,8 @@ record Uses(Map<String, GpuStatus.Occupant> byDevice, @Nullable String unnamed) 
     var byDevice = new HashMap<String, GpuStatus.Occupant>();
     String unnamed = null;
     for (var entry : listed) {
+      // Kubernetes 1.31 lists a finished pod with its devices until it admits another.
+      if (pods.stream().anyMatch(each -> is(entry, each) && Pods.terminal(each))) continue;
       for (var devices : entry.devices().entrySet()) {
         var resource = devices.getKey();
         if (!isGpu(resource)) continue;
@@ -41,9 +43,7 @@ record Uses(Map<String, GpuStatus.Occupant> byDevice, @Nullable String unnamed) 
               pods.stream()
                   .filter(each -> is(entry, each))
                   .findFirst()
-                  .filter(
-                      each ->
-                          id.equals(device) && GpuRequest.serves(resource) && !Pods.terminal(each));
+                  .filter(each -> id.equals(device) && GpuRequest.serves(resource));
           var holder =
               pod.map(Pods::uid)
                   .map(

@@ -54,12 +54,6 @@ public final class PodResources implements AutoCloseable {
     return inBackground(PodResources::list);
   }
 
-  public boolean allocated(String device) throws InterruptedException {
-    return pods().stream()
-        .flatMap(pod -> pod.devices().values().stream())
-        .anyMatch(ids -> ids.contains(device));
-  }
-
   List<Listed> listForAdmission(Duration limit) throws InterruptedException {
     admitting.incrementAndGet();
     try {

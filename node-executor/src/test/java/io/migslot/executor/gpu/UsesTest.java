@@ -56,6 +56,14 @@ class UsesTest {
         .isEmpty();
   }
 
+  @Test
+  void aFinishedPodThatIsStillListedUsesNothing() {
+    var finished = pod("nvidia.com/gpu").editStatus().withPhase("Succeeded").endStatus().build();
+    var listed = new PodResources.Listed("ns", "p", Map.of("nvidia.com/gpu", Set.of("MIG-x")));
+
+    assertThat(Uses.of(List.of(listed), List.of(finished))).isEqualTo(Uses.NONE);
+  }
+
   private static PodBuilder pod(String resource) {
     return new PodBuilder()
         .withNewMetadata()
